@@ -1,0 +1,87 @@
+package domain
+
+import "time"
+
+// HookKind is what a hook event means, whatever the provider calls it.
+type HookKind int
+
+// The kinds.
+const (
+	HookOther HookKind = iota
+	HookSessionStart
+	HookPrompt
+	// HookPreTool fires before every call, whether or not the agent would ask.
+	HookPreTool
+	// HookPermission fires when the agent would ask, or for Copilot might.
+	HookPermission
+	HookPostTool
+	// HookWaiting says that the terminal shows a prompt.
+	HookWaiting
+	HookStop
+	HookFailure
+	HookSubagentStart
+	HookSubagentStop
+	HookSessionEnd
+)
+
+// Waiting is what holding a hook does to the agent's own prompt.
+type Waiting int
+
+const (
+	// HidesPrompt means that the terminal shows no prompt, or a script stalls, while we wait.
+	HidesPrompt Waiting = iota
+	// KeepsPrompt means that the terminal's prompt stays usable, and the first answer wins.
+	KeepsPrompt
+	// MightNotAsk means that the agent has not applied its own rules yet, and an allow overrides them.
+	MightNotAsk
+)
+
+// Hook is one hook event in a form that is the same for every provider.
+type Hook struct {
+	Kind HookKind
+	// At is set by providers whose hooks can arrive out of order.
+	At    time.Time
+	Facts Facts
+	// Subagent is the provider's id of the helper that acts; empty for the main agent.
+	Subagent       string
+	TranscriptPath string
+	Tool           Tool
+	// CallIDs names the call that starts, or the calls that have ended, where the provider says.
+	CallIDs []string
+	// Note is the text of a notification or failure.
+	Note    string
+	Waiting Waiting
+	// Typed marks a prompt that a person typed.
+	Typed bool
+	// Busy marks a stop after which background work goes on.
+	Busy bool
+	// CanAsk marks a pre-tool event whose reply can force the terminal's prompt open.
+	CanAsk bool
+	// SessionGrant says in words what "for this session" would allow; empty when not on offer.
+	SessionGrant string
+	// Reply renders an answer as the agent wants it on stdout. It is nil for events that take none.
+	Reply func(Answer) []byte
+}
+
+// Decision is the verdict on a request.
+type Decision string
+
+// The decisions. The zero value is no decision: the agent acts as if we were not installed.
+const (
+	Allow        Decision = "allow"
+	AllowSession Decision = "allow_session"
+	Deny         Decision = "deny"
+	// Ask makes the agent open its own prompt.
+	Ask Decision = "ask"
+)
+
+// Allows reports whether the call may go ahead.
+func (d Decision) Allows() bool { return d == Allow || d == AllowSession }
+
+// Answer is what goes back to a waiting agent.
+type Answer struct {
+	Decision Decision
+	Message  string
+	// Choices holds the answer to each of the call's questions, in order.
+	Choices []string
+}

@@ -1,0 +1,179 @@
+package domain
+
+import (
+	"strings"
+	"time"
+)
+
+// Status is what a session is up to, as shown to the user.
+type Status string
+
+// The statuses.
+const (
+	NeedsYou Status = "needs_you"
+	Working  Status = "working"
+	Idle     Status = "idle"
+	Ended    Status = "ended"
+	Failed   Status = "error"
+)
+
+// Statuses lists them from most to least urgent.
+var Statuses = []Status{NeedsYou, Working, Idle, Failed, Ended}
+
+// Label is the status in words.
+func (s Status) Label() string {
+	return map[Status]string{NeedsYou: "Needs you", Working: "Working", Idle: "Idle", Ended: "Ended", Failed: "Error"}[s]
+}
+
+// Signal is one source's claim about a session's status.
+type Signal struct {
+	Status Status
+	At     time.Time
+	// Note says in words what the agent is doing, waiting for or failed on.
+	Note string
+}
+
+// TitleRank orders the sources of a title; a higher one replaces a lower one.
+type TitleRank int
+
+// The ranks. The values are stored.
+const (
+	TitleFromPrompt TitleRank = iota + 1
+	TitleGenerated
+	TitleChosen
+)
+
+// Title is a session's name and where it came from.
+type Title struct {
+	Text string
+	Rank TitleRank
+}
+
+// Offer takes next if it outranks t. The first prompt stays; other titles follow renames.
+func (t *Title) Offer(next Title) {
+	if next.Text != "" && (next.Rank > t.Rank || next.Rank == t.Rank && next.Rank != TitleFromPrompt) {
+		*t = next
+	}
+}
+
+// Facts is what one source knows about a session. Zero fields are unknown.
+type Facts struct {
+	Provider string
+	// NativeID is the provider's own id. It leaves the host only inside a resume command.
+	NativeID string
+	Cwd      string
+	Branch   string
+	Model    string
+	Title    Title
+	// StartedAt and UpdatedAt are in Unix milliseconds.
+	StartedAt, UpdatedAt int64
+	// ContextTokens is the size of the main agent's latest request.
+	ContextTokens int64
+	ContextWindow int64
+}
+
+// SessionID derives our id from the provider's.
+func SessionID(provider, nativeID string) ID { return NewID(provider, nativeID) }
+
+// ID is the id of the session that the facts describe.
+func (f *Facts) ID() ID { return SessionID(f.Provider, f.NativeID) }
+
+// Touch widens the session's time span to include at.
+func (f *Facts) Touch(at int64) {
+	if at <= 0 {
+		return
+	}
+	if f.StartedAt == 0 || at < f.StartedAt {
+		f.StartedAt = at
+	}
+	f.UpdatedAt = max(f.UpdatedAt, at)
+}
+
+// Merge folds in what another source knows. For values that change, the more recent source wins.
+func (f *Facts) Merge(other Facts) {
+	recent := other.UpdatedAt == 0 || other.UpdatedAt >= f.UpdatedAt
+	update(&f.Provider, other.Provider, false)
+	update(&f.NativeID, other.NativeID, false)
+	update(&f.Cwd, other.Cwd, false)
+	update(&f.Branch, other.Branch, recent)
+	update(&f.Model, other.Model, recent)
+	update(&f.ContextTokens, other.ContextTokens, recent)
+	update(&f.ContextWindow, other.ContextWindow, recent)
+	f.Title.Offer(other.Title)
+	f.Touch(other.StartedAt)
+	f.Touch(other.UpdatedAt)
+}
+
+func update[T comparable](field *T, value T, replace bool) {
+	var zero T
+	if value != zero && (replace || *field == zero) {
+		*field = value
+	}
+}
+
+// Session is one conversation with an agent, subagents included.
+type Session struct {
+	ID           ID     `json:"id"`
+	Provider     string `json:"provider"`
+	Title        string `json:"title"`
+	ProjectID    ID     `json:"projectId"`
+	ProjectAlias string `json:"projectAlias"`
+	Branch       string `json:"branch"`
+	Model        string `json:"model"`
+	Status       Status `json:"status"`
+	// Activity is the Note of the signal that decided Status.
+	Activity      string    `json:"activity"`
+	StatusSince   time.Time `json:"statusSince"`
+	StartedAt     time.Time `json:"startedAt"`
+	UpdatedAt     time.Time `json:"updatedAt"`
+	ContextTokens int64     `json:"contextTokens"`
+	// ContextWindow is zero when unknown.
+	ContextWindow int64 `json:"contextWindow"`
+	Archived      bool  `json:"archived"`
+	Totals
+
+	// The rest is for the computer only.
+	Cwd      string `json:"cwd,omitempty"`
+	Terminal string `json:"terminal,omitempty"`
+	NativeID string `json:"-"`
+}
+
+// TerminalWait starts the activity of a session that waits at a prompt which we do not hold.
+const TerminalWait = "in the terminal: "
+
+// InTerminal reports whether the session can only be answered in its terminal.
+func (s *Session) InTerminal() bool { return strings.HasPrefix(s.Activity, TerminalWait) }
+
+// Project is a repository with its worktrees, or a plain folder.
+type Project struct {
+	ID    ID     `json:"id"`
+	Alias string `json:"alias"`
+	// Path is for the computer only.
+	Path string `json:"-"`
+}
+
+// Subagent is a helper that a session started.
+type Subagent struct {
+	ID          ID     `json:"id"`
+	Kind        string `json:"kind"`
+	Description string `json:"description"`
+	Totals
+}
+
+// Process identifies a running agent.
+type Process struct {
+	PID int
+	// Start tells a reused pid apart; empty when unknown.
+	Start string
+}
+
+// Presence is an agent's own on-disk record that a session is open.
+type Presence struct {
+	NativeID string
+	Cwd      string
+	// Process has no PID when the record itself proves that the session is open.
+	Process  Process
+	Terminal string
+	// Signal has no Status when the record says nothing but "open".
+	Signal Signal
+}

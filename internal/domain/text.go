@@ -1,0 +1,46 @@
+package domain
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Clip cuts text to at most limit bytes on a character boundary, and reports whether it had to.
+func Clip(text string, limit int) (string, bool) {
+	if len(text) <= limit {
+		return text, false
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit], true
+}
+
+// Headline makes one line of at most limit bytes plus an ellipsis.
+func Headline(text string, limit int) string {
+	line, cut := Clip(strings.Join(strings.Fields(text), " "), limit)
+	if cut {
+		return strings.TrimSpace(line) + "…"
+	}
+	return line
+}
+
+// ShellJoin writes words as a POSIX shell command in which each stays one literal word.
+func ShellJoin(words ...string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@%+,"
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; word == "" || strings.Trim(word, plain) != "" {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// ExpandHome replaces a leading ~ with the home folder.
+func ExpandHome(path, home string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return home + path[1:]
+	}
+	return path
+}

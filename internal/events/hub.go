@@ -1,0 +1,115 @@
+// Package events tells the parts of the host what changed. Changes pile up into one while a
+// subscriber is busy, so a slow one never blocks a publisher and never misses anything.
+package events
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"agentdisplay/internal/domain"
+)
+
+// Topic is a set of things that can change.
+type Topic uint
+
+// The topics.
+const (
+	// Transcripts means that new lines were stored.
+	Transcripts Topic = 1 << iota
+	// Statuses means that the shown status of sessions changed.
+	Statuses
+	Gates
+	Indexing
+	Settings
+	Switches
+	Usage
+	Activity
+
+	Everything = ^Topic(0)
+)
+
+// Change is everything that happened since a subscriber last looked.
+type Change struct {
+	Topics   Topic
+	Sessions []domain.ID
+}
+
+// Hub connects publishers to subscribers. The zero value is ready.
+type Hub struct {
+	mu          sync.Mutex
+	subscribers map[*Subscription]bool
+}
+
+// Subscription is one subscriber's pile of changes.
+type Subscription struct {
+	// Ready receives a value when Take has something to return.
+	Ready chan struct{}
+
+	hub      *Hub
+	wanted   Topic
+	topics   Topic
+	sessions map[domain.ID]bool
+}
+
+// Subscribe starts collecting changes on the given topics.
+func (h *Hub) Subscribe(wanted Topic) *Subscription {
+	s := &Subscription{Ready: make(chan struct{}, 1), hub: h, wanted: wanted, sessions: map[domain.ID]bool{}}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.subscribers == nil {
+		h.subscribers = map[*Subscription]bool{}
+	}
+	h.subscribers[s] = true
+	return s
+}
+
+// Publish never waits for a subscriber.
+func (h *Hub) Publish(topics Topic, sessions ...domain.ID) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for s := range h.subscribers {
+		if topics&s.wanted == 0 {
+			continue
+		}
+		s.topics |= topics
+		for _, id := range sessions {
+			s.sessions[id] = true
+		}
+		Nudge(s.Ready)
+	}
+}
+
+// Take empties the pile.
+func (s *Subscription) Take() Change {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	change := Change{s.topics, slices.Collect(maps.Keys(s.sessions))}
+	s.topics, s.sessions = 0, map[domain.ID]bool{}
+	return change
+}
+
+// Close ends the subscription.
+func (s *Subscription) Close() {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	delete(s.hub.subscribers, s)
+}
+
+// Nudge wakes the reader of a channel with room for one value, unless it is due to wake anyway.
+func Nudge(wake chan struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
+
+// Names lists the topics as the event stream spells them.
+func (t Topic) Names() (names []string) {
+	for bit, name := range []string{"transcripts", "statuses", "gates", "indexing", "settings", "switches", "usage", "activity"} {
+		if t&(1<<bit) != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}

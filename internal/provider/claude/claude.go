@@ -1,0 +1,32 @@
+// Package claude knows Claude Code's transcripts, session files and hooks.
+package claude
+
+import (
+	"strings"
+
+	"agentdisplay/internal/provider"
+)
+
+const name = "claude"
+
+// Provider describes Claude Code.
+var Provider = &provider.Provider{
+	Name:         name,
+	Label:        "Claude Code",
+	HomeVariable: "CLAUDE_CONFIG_DIR",
+	HomeFolder:   ".claude",
+
+	Sources:      []string{"projects"},
+	MaxDepth:     6,
+	IsTranscript: func(file string) bool { return strings.HasSuffix(file, ".jsonl") },
+	NewParser:    newParser,
+
+	Open:       openSessions,
+	ResumeArgs: func(id string) []string { return []string{"claude", "--resume", id} },
+
+	DecodeHook:       decodeHook,
+	Surroundings:     surroundings,
+	HookFile:         "settings.json",
+	HookConfig:       hookConfig,
+	HooksNeedVersion: true,
+}

@@ -1,0 +1,103 @@
+package claude
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/provider"
+)
+
+// events lists the hooks that we use. One unknown name disables all of an old CLI's hooks, so
+// each that is not in every version has the first version in which we saw it work.
+var events = []struct {
+	name  string
+	kind  domain.HookKind
+	since string
+}{
+	{"SessionStart", domain.HookSessionStart, ""},
+	{"UserPromptSubmit", domain.HookPrompt, ""},
+	{"PreToolUse", domain.HookPreTool, ""},
+	{"PermissionRequest", domain.HookPermission, ""},
+	{"PostToolUse", domain.HookPostTool, ""},
+	{"PostToolUseFailure", domain.HookPostTool, "v2.1.76"},
+	{"PostToolBatch", domain.HookPostTool, "v2.1.358"},
+	{"Notification", domain.HookWaiting, ""},
+	{"Stop", domain.HookStop, ""},
+	{"StopFailure", domain.HookFailure, "v2.1.358"},
+	{"Interrupt", domain.HookStop, "v2.1.358"},
+	{"SubagentStop", domain.HookSubagentStop, ""},
+	{"SessionEnd", domain.HookSessionEnd, ""},
+}
+
+func hookConfig(version string, command func(string) string) provider.HookConfig {
+	config := provider.HookConfig{Preamble: "{}"}
+	for _, event := range events {
+		if event.since != "" && semver.Compare("v"+version, event.since) < 0 {
+			continue
+		}
+		config.Entries = append(config.Entries, provider.CommandGroup(event.name, command(event.name), provider.HookTimeout(event.kind)))
+	}
+	return config
+}
+
+func surroundings(getenv func(string) string) (pid int, unattended bool) {
+	pid, _ = strconv.Atoi(getenv("CLAUDE_PID")) // older versions do not set it
+	if attended := getenv("CLAUDE_CODE_SESSION_ATTENDED"); attended != "" {
+		return pid, attended == "0"
+	}
+	return pid, strings.HasPrefix(getenv("CLAUDE_CODE_ENTRYPOINT"), "sdk")
+}
+
+func decodeHook(call provider.HookCall) domain.Hook {
+	payload := call.Payload
+	hook := provider.CommonHook(name, payload)
+	eventName := cmp.Or(payload.Get("hook_event_name").Str, call.Event)
+	for _, event := range events {
+		if event.name == eventName {
+			hook.Kind = event.kind
+		}
+	}
+	if hook.Subagent == "" && !call.Unattended {
+		hook.Waiting = domain.KeepsPrompt
+	}
+	if hook.Subagent == "" {
+		hook.Facts.ContextWindow = payload.Get("context_window.context_window_size").Int()
+	}
+	if toolName := payload.Get("tool_name").Str; toolName != "" {
+		hook.Tool = decodeTool(toolName, payload.Get("tool_input"))
+	}
+	switch hook.Kind {
+	case domain.HookPrompt:
+		hook.Typed = !call.Unattended && !strings.HasPrefix(payload.Get("prompt").Str, "<task-notification>")
+	case domain.HookPreTool:
+		// Under dontAsk, a forced prompt would turn into a denial that nobody gave.
+		hook.CanAsk, hook.Reply = !call.Unattended && payload.Get("permission_mode").Str != "dontAsk", preToolReply
+	case domain.HookPermission:
+		request := newPermission(payload, hook.Tool)
+		hook.SessionGrant, hook.Reply = request.describeGrant(), request.reply
+	case domain.HookPostTool:
+		for _, id := range payload.Get("tool_calls.#.tool_use_id").Array() {
+			hook.CallIDs = append(hook.CallIDs, id.Str)
+		}
+	case domain.HookWaiting:
+		hook.Note = payload.Get("message").Str
+		switch payload.Get("notification_type").Str {
+		case "permission_prompt", "agent_needs_input", "elicitation_dialog":
+		default:
+			hook.Kind = domain.HookOther
+		}
+	case domain.HookSessionStart:
+		if payload.Get("source").Str == "compact" {
+			hook.Kind = domain.HookOther // it fires in the middle of a turn
+		}
+	case domain.HookStop:
+		hook.Busy = payload.Get(`background_tasks.#(type=="subagent")`).Exists()
+	case domain.HookFailure:
+		hook.Note = cmp.Or(payload.Get("last_assistant_message").Str, payload.Get("error").Str)
+	}
+	return hook
+}

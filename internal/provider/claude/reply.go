@@ -1,0 +1,91 @@
+package claude
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/provider"
+)
+
+func preToolReply(answer domain.Answer) []byte {
+	reason := answer.Message
+	switch answer.Decision {
+	case domain.Deny:
+		reason = provider.DenialText(answer)
+	case domain.Allow, domain.Ask:
+	default:
+		return nil
+	}
+	return provider.EventReply("PreToolUse", provider.Object{"permissionDecision": answer.Decision, "permissionDecisionReason": reason})
+}
+
+// permission is a PermissionRequest, with what is needed to answer it.
+type permission struct {
+	tool  domain.Tool
+	input gjson.Result
+	// rules are those that the CLI itself suggested for this request.
+	rules []gjson.Result
+}
+
+func newPermission(payload gjson.Result, tool domain.Tool) permission {
+	request := permission{tool: tool, input: payload.Get("tool_input")}
+	// The other suggestions change the mode or add folders, which would let different calls through.
+	for _, suggestion := range payload.Get("permission_suggestions").Array() {
+		if suggestion.Get("type").Str == "addRules" && suggestion.Get("behavior").Str == "allow" {
+			request.rules = append(request.rules, suggestion.Get("rules").Array()...)
+		}
+	}
+	return request
+}
+
+func (p permission) describeGrant() string {
+	var parts []string
+	for _, rule := range p.rules {
+		part := rule.Get("toolName").Str
+		if content := rule.Get("ruleContent").Str; content != "" {
+			part += "(" + content + ")"
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (p permission) reply(answer domain.Answer) []byte {
+	decision := provider.Behavior(answer)
+	if decision == nil {
+		return nil
+	}
+	if answer.Decision.Allows() {
+		p.completeAllow(decision, answer)
+	}
+	return provider.EventReply("PermissionRequest", provider.Object{"decision": decision})
+}
+
+func (p permission) completeAllow(decision provider.Object, answer domain.Answer) {
+	if answer.Decision == domain.AllowSession {
+		var rules []json.RawMessage
+		for _, rule := range p.rules {
+			rules = append(rules, json.RawMessage(rule.Raw))
+		}
+		decision["updatedPermissions"] = []provider.Object{{"type": "addRules", "behavior": "allow", "destination": "session", "rules": rules}}
+	}
+	if p.tool.Kind != domain.ToolQuestion && p.tool.Kind != domain.ToolPlan {
+		return
+	}
+	// For these two tools the CLI ignores an allow that does not repeat the input.
+	input := provider.Object{}
+	for key, value := range p.input.ForEach {
+		input[key.Str] = json.RawMessage(value.Raw)
+	}
+	if len(answer.Choices) == len(p.tool.Questions) && p.tool.Kind == domain.ToolQuestion {
+		answers := map[string]string{}
+		for i, question := range p.tool.Questions {
+			answers[question.Text] = answer.Choices[i]
+		}
+		input["answers"] = answers
+	}
+	decision["updatedInput"] = input
+}

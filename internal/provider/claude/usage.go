@@ -1,0 +1,106 @@
+package claude
+
+import (
+	"encoding/binary"
+	"strconv"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/jsonscan"
+	"agentdisplay/internal/provider"
+)
+
+// /branch marks the lines that it copies. --fork-session does not, but starts with a line of its
+// own that is newer than they are. The margin allows for lines that are merely out of order.
+const inheritedMarginMillis = 1000
+
+// account books an assistant line. A response spans several lines; the ledger keeps the largest counters.
+func (p *parser) account(l *line, out *provider.Reading) {
+	if !l.hasUsage || string(l.model) == "<synthetic>" {
+		return
+	}
+	provider.Keep(&p.model, l.model)
+	request := p.request(l, &l.usage, p.model)
+	request.Key, request.Shared, request.Message = identify(l)
+	if len(l.stopReason) == 0 {
+		request.Flags |= domain.Unfinished
+	}
+	if last := len(out.Requests) - 1; last >= 0 && out.Requests[last].Key == request.Key {
+		out.Requests[last].Raise(&request)
+	} else {
+		out.Requests = append(out.Requests, request)
+	}
+
+	context := l.usage.Prompt()
+	if len(l.usage.iterations) > len("null") {
+		context = p.accountIterations(l, &request, out)
+	}
+	if request.Subagent == 0 {
+		out.Facts.Model, out.Facts.ContextTokens = p.model, context
+	}
+}
+
+// accountIterations books advisor calls, which the top-level counters leave out. It returns the
+// context size, which is that of the last ordinary iteration rather than their sum.
+func (p *parser) accountIterations(l *line, parent *domain.Request, out *provider.Reading) int64 {
+	context, advisors := parent.Prompt(), 0
+	s := jsonscan.New(l.usage.iterations)
+	for range s.Items {
+		var step usage
+		if !step.scan(&s) {
+			continue
+		}
+		if string(step.kind) != "advisor_message" {
+			context = step.Prompt()
+			continue
+		}
+		advisors++
+		derive := func(id domain.ID) domain.ID {
+			if id == 0 {
+				return 0
+			}
+			return domain.NewID(id.String(), strconv.Itoa(advisors))
+		}
+		request := p.request(l, &step, string(step.model))
+		request.Key, request.Shared, request.Message = derive(parent.Key), derive(parent.Shared), derive(parent.Message)
+		request.Flags |= domain.Aside
+		out.Requests = append(out.Requests, request)
+	}
+	return context
+}
+
+func (p *parser) request(l *line, u *usage, model string) domain.Request {
+	request := domain.Request{
+		Subagent: p.subagent(l), At: p.LastAt, Model: model, Count: 1,
+		Tokens: u.Tokens, CacheWriteHour: min(u.cacheWriteHour, u.CacheWrite), WebSearches: u.webSearches,
+	}
+	if u.fast {
+		request.Flags |= domain.Fast
+	}
+	if l.sidechain {
+		request.Flags |= domain.Sidechain
+	}
+	if l.forked || p.LastAt < p.FirstAt-inheritedMarginMillis {
+		request.Flags |= domain.Inherited
+	}
+	return request
+}
+
+// identify names a response within its session and across the files that copy it.
+func identify(l *line) (key, shared, message domain.ID) {
+	if len(l.messageID) == 0 {
+		key = domain.NewID(l.requestID, l.uuid, l.timestamp)
+		return key, key, 0
+	}
+	if len(l.requestID) > 0 {
+		key = domain.NewID(l.messageID, l.requestID)
+		return key, key, domain.NewID(l.messageID)
+	}
+	// Gateways drop the request id, and some send one message id for everything. The input
+	// counters stay fixed while a response streams, and a copied line keeps its uuid.
+	var buffer [24]byte
+	counters := buffer[:0]
+	for _, count := range []int64{l.usage.Input, l.usage.CacheRead, l.usage.CacheWrite} {
+		counters = binary.LittleEndian.AppendUint64(counters, uint64(count))
+	}
+	return domain.NewID(l.messageID, counters), domain.NewID(l.messageID, counters, l.uuid), 0
+}

@@ -1,0 +1,123 @@
+package codex
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/jsonscan"
+	"agentdisplay/internal/provider"
+)
+
+// add appends an entry. Many have no id of their own, and get one from their time and text.
+func (p *parser) add(entry domain.Entry, out *provider.Reading) {
+	if entry.ID == 0 {
+		entry.ID = domain.NewID(string(p.stamp), string(entry.Kind), entry.Text)
+	}
+	entry.Subagent = p.subagent()
+	out.Add(p.now(out), entry)
+}
+
+func (p *parser) conversationEvent(kind string, payload []byte, out *provider.Reading) {
+	switch kind {
+	case "task_started":
+		out.Report(p.now(out), domain.Working, "")
+	case "task_complete":
+		failure := provider.ErrorText(parse(payload).Get("error.message").Str)
+		if failure == "" {
+			out.Report(p.now(out), domain.Idle, "")
+			return
+		}
+		p.add(domain.Entry{Kind: domain.Notice, Text: failure, Outcome: domain.Errored}, out)
+		out.Report(p.now(out), domain.Failed, failure)
+	case "turn_aborted":
+		p.add(domain.Entry{Kind: domain.Notice, Text: "Interrupted"}, out)
+		out.Report(p.now(out), domain.Idle, "")
+	case "user_message":
+		p.prompt(parse(payload).Get("message").Str, out)
+	case "agent_message":
+		p.add(domain.Entry{Kind: domain.Reply, Text: parse(payload).Get("message").Str}, out)
+	case "item_completed":
+		s := jsonscan.New(payload)
+		for key := range s.Fields {
+			if string(key) == "item" {
+				p.item(s.Rest(), out)
+				return
+			}
+		}
+	}
+}
+
+func (p *parser) prompt(text string, out *provider.Reading) {
+	p.HasPrompt = true
+	out.Facts.Title.Offer(domain.Title{Text: text, Rank: domain.TitleFromPrompt})
+	p.add(domain.Entry{Kind: domain.Prompt, Text: text}, out)
+}
+
+// item reads finished work. A command or change usually repeats a call under the same id, but in
+// code mode it is the only record of what the script did.
+func (p *parser) item(rest []byte, out *provider.Reading) {
+	switch kind := string(typeOf(rest)); kind {
+	case "UserMessage":
+		p.prompt(provider.BlockText(parse(rest).Get("content")), out)
+	case "AgentMessage":
+		p.add(domain.Entry{Kind: domain.Reply, Text: provider.BlockText(parse(rest).Get("content"))}, out)
+	case "CommandExecution", "FileChange":
+		item := parse(rest)
+		tool := domain.Tool{Name: "exec_command", Kind: domain.ToolCommand, Subject: commandText(item.Get("command"))}
+		if kind == "FileChange" {
+			tool = fileChangeTool(item.Get("changes"))
+		}
+		id := domain.NewID(item.Get("id").Str)
+		outcome := cmp.Or(map[string]domain.Outcome{"declined": domain.Refused, "failed": domain.Errored}[item.Get("status").Str], domain.Succeeded)
+		p.add(domain.Entry{ID: id, Kind: domain.Call, Tool: &tool}, out)
+		p.result(id, outcome, func() string { return cmp.Or(item.Get("aggregated_output").Str, item.Get("stdout").Str) }, out)
+	}
+}
+
+func (p *parser) result(id domain.ID, outcome domain.Outcome, output func() string, out *provider.Reading) {
+	entry := domain.Entry{ID: id, Kind: domain.Result, Outcome: outcome}
+	if p.depth == provider.Detail {
+		entry.Output = output()
+	}
+	p.add(entry, out)
+	out.Report(p.LastAt, domain.Working, "")
+}
+
+func (p *parser) responseItem(payload []byte, out *provider.Reading) {
+	switch string(typeOf(payload)) {
+	case "function_call", "custom_tool_call":
+		item := parse(payload)
+		input := item.Get("arguments")
+		if !input.Exists() {
+			input = item.Get("input")
+		}
+		tool := decodeTool(item.Get("name").Str, input)
+		p.add(domain.Entry{ID: domain.NewID(item.Get("call_id").Str), Kind: domain.Call, Tool: &tool}, out)
+		if tool.Kind == domain.ToolQuestion {
+			out.Report(p.LastAt, domain.NeedsYou, "question")
+		} else {
+			out.Report(p.LastAt, domain.Working, "")
+		}
+	case "function_call_output", "custom_tool_call_output":
+		item := parse(payload)
+		output := item.Get("output")
+		p.result(domain.NewID(item.Get("call_id").Str), outcomeOf(output), func() string { return provider.BlockText(output) }, out)
+	case "agent_message":
+		// A helper's task comes from its parent, not from a person.
+		if p.subagent() != 0 || p.depth == provider.Detail {
+			p.add(domain.Entry{Kind: domain.Prompt, Text: provider.BlockText(parse(payload).Get("content"))}, out)
+		}
+	}
+}
+
+// outcomeOf reads the header of a command's output, which is all that legacy files say about it.
+func outcomeOf(output gjson.Result) domain.Outcome {
+	header, _ := domain.Clip(output.Str, 120)
+	if _, code, found := strings.Cut(header, "Process exited with code "); found && !strings.HasPrefix(code, "0") {
+		return domain.Errored
+	}
+	return domain.Succeeded
+}

@@ -1,0 +1,75 @@
+package codex
+
+import (
+	"cmp"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/provider"
+)
+
+var events = []struct {
+	name string
+	kind domain.HookKind
+}{
+	{"SessionStart", domain.HookSessionStart},
+	{"UserPromptSubmit", domain.HookPrompt},
+	{"PreToolUse", domain.HookPreTool},
+	{"PermissionRequest", domain.HookPermission},
+	{"PostToolUse", domain.HookPostTool},
+	{"Stop", domain.HookStop},
+	{"Interrupt", domain.HookStop},
+	{"SessionEnd", domain.HookSessionEnd},
+}
+
+// hookConfig needs no version: Codex ignores event names that it does not know.
+func hookConfig(_ string, command func(string) string) provider.HookConfig {
+	config := provider.HookConfig{Preamble: "{}"}
+	for _, event := range events {
+		config.Entries = append(config.Entries, provider.CommandGroup(event.name, command(event.name), provider.HookTimeout(event.kind)))
+	}
+	return config
+}
+
+func decodeHook(call provider.HookCall) domain.Hook {
+	payload := call.Payload
+	hook := provider.CommonHook(name, payload)
+	eventName := cmp.Or(payload.Get("hook_event_name").Str, call.Event)
+	for _, event := range events {
+		if event.name == eventName {
+			hook.Kind = event.kind
+		}
+	}
+	if toolName := payload.Get("tool_name").Str; toolName != "" {
+		hook.Tool = decodeTool(toolName, payload.Get("tool_input"))
+	}
+	switch hook.Kind {
+	case domain.HookSessionStart:
+		hook.Kind = domain.HookOther // it fires with a prompt or a compaction, not at launch
+	case domain.HookPrompt:
+		// Only `codex exec` and other runs that never ask have this mode.
+		hook.Typed = hook.Subagent == "" && payload.Get("permission_mode").Str != "bypassPermissions"
+	case domain.HookPreTool:
+		hook.Reply = preToolReply
+	case domain.HookPermission:
+		// The payload shows a request to leave the sandbox only by its justification.
+		hook.Tool.Escalates = hook.Tool.Kind != domain.ToolCommand || hook.Tool.Purpose != ""
+		hook.Reply = permissionReply
+	}
+	return hook
+}
+
+// preToolReply can only deny: Codex rejects a plain allow here, and goes on without one.
+func preToolReply(answer domain.Answer) []byte {
+	if answer.Decision != domain.Deny {
+		return nil
+	}
+	return provider.EventReply("PreToolUse", provider.Object{"permissionDecision": "deny", "permissionDecisionReason": provider.DenialText(answer)})
+}
+
+// permissionReply writes no key beyond these, since an unknown one voids the whole reply.
+func permissionReply(answer domain.Answer) []byte {
+	if verdict := provider.Behavior(answer); verdict != nil {
+		return provider.EventReply("PermissionRequest", provider.Object{"decision": verdict})
+	}
+	return nil
+}

@@ -1,0 +1,33 @@
+package codex
+
+import (
+	"os"
+	"path/filepath"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/proc"
+)
+
+// openSessions looks at the lock that Codex holds on each thread that it has open. The file stays
+// after a kill, but the lock does not.
+func openSessions(home string, recent []string) (open []domain.Presence, sure bool) {
+	folder := filepath.Join(home, "thread-writer-locks")
+	if _, err := os.Stat(folder); err != nil {
+		return nil, false
+	}
+	sure = true
+	for _, id := range recent {
+		if !filepath.IsLocal(id) {
+			continue
+		}
+		holder, held, err := proc.LockHolder(filepath.Join(folder, id+".lock"))
+		if held {
+			open = append(open, domain.Presence{NativeID: id, Process: holder})
+		} else if err == nil {
+			open = append(open, domain.Presence{NativeID: id, Process: proc.Gone})
+		} else if !os.IsNotExist(err) {
+			sure = false
+		}
+	}
+	return open, sure
+}

@@ -1,0 +1,33 @@
+// Package copilot knows the GitHub Copilot CLI's session files and hooks.
+package copilot
+
+import (
+	"path/filepath"
+
+	"agentdisplay/internal/provider"
+)
+
+const (
+	name        = "copilot"
+	stateFolder = "session-state"
+)
+
+// Provider describes the Copilot CLI.
+var Provider = &provider.Provider{
+	Name:         name,
+	Label:        "Copilot",
+	HomeVariable: "COPILOT_HOME",
+	HomeFolder:   ".copilot",
+
+	Sources:      []string{stateFolder},
+	MaxDepth:     1,
+	IsTranscript: func(file string) bool { return file == "events.jsonl" },
+	NewParser:    func(path string, depth provider.Depth) provider.Parser { return &parser{path: path, depth: depth} },
+
+	Open:       openSessions,
+	ResumeArgs: func(id string) []string { return []string{"copilot", "--resume=" + id} },
+
+	DecodeHook: decodeHook,
+	HookFile:   filepath.Join("hooks", "agentdisplay.json"),
+	HookConfig: hookConfig,
+}

@@ -1,0 +1,118 @@
+package copilot
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/goccy/go-yaml"
+	"github.com/tidwall/gjson"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/jsonscan"
+	"agentdisplay/internal/provider"
+)
+
+type parser struct {
+	Session, Cwd, Model string
+	// StartedAt divides a fork's own lines from those that it copied.
+	StartedAt, LastAt int64
+	HasPrompt         bool
+	// Answered is true when the main agent's latest message asked for no tool.
+	Answered bool
+	// Prompts counts the permission prompts that are open.
+	Prompts int
+	Books   books
+
+	path  string
+	depth provider.Depth
+}
+
+// event is one line of events.jsonl.
+type event struct {
+	kind     string
+	id       domain.ID
+	subagent domain.ID
+	at       int64
+	data     gjson.Result
+}
+
+func (p *parser) isWanted(kind []byte) bool {
+	switch string(kind) {
+	case "session.start", "session.resume", "session.model_change", "session.usage_record", "session.shutdown", "assistant.message":
+		return true
+	case "user.message":
+		return p.depth > provider.Numbers || !p.HasPrompt
+	case "hook.start", "hook.end", "system.message":
+		return false
+	}
+	return p.depth > provider.Numbers
+}
+
+func (p *parser) Line(text []byte, out *provider.Reading) bool {
+	var e event
+	var data jsonscan.Raw
+	s := jsonscan.New(text)
+	for key := range s.Fields {
+		switch string(key) {
+		case "type":
+			kind := s.Bytes()
+			if !p.isWanted(kind) {
+				return s.OK()
+			}
+			e.kind = string(kind)
+		case "id":
+			e.id = domain.NewID(s.Bytes())
+		case "agentId":
+			e.subagent = provider.SubagentID(s.Bytes())
+		case "timestamp":
+			e.at = provider.Millis(s.Bytes())
+		case "data":
+			data = s.Raw()
+		}
+	}
+	if !s.Done() {
+		return false
+	}
+	if e.id == 0 {
+		e.id = domain.NewID(text)
+	}
+	p.LastAt = cmp.Or(e.at, p.LastAt)
+	e.at, e.data = p.LastAt, data.Parse()
+	p.session(&e, out)
+	if e.at >= p.StartedAt {
+		out.Facts.Touch(e.at)
+	}
+	p.account(&e, out)
+	p.conversation(&e, out)
+	return true
+}
+
+func (p *parser) session(e *event, out *provider.Reading) {
+	switch e.kind {
+	case "session.start", "session.resume":
+		if p.Session == "" {
+			p.Session = e.data.Get("sessionId").Str
+			p.StartedAt = provider.Millis([]byte(e.data.Get("startTime").Str))
+		}
+		p.Cwd = cmp.Or(p.Cwd, e.data.Get("context.cwd").Str)
+		p.Model = cmp.Or(e.data.Get("selectedModel").Str, p.Model)
+		out.Facts.Branch = e.data.Get("context.branch").Str
+	case "session.model_change":
+		if e.subagent == 0 {
+			p.Model = cmp.Or(e.data.Get("newModel").Str, p.Model)
+		}
+	}
+}
+
+func (p *parser) Finish(out *provider.Reading) {
+	folder := filepath.Dir(p.path)
+	out.Facts.Provider, out.Facts.NativeID = name, cmp.Or(p.Session, filepath.Base(folder))
+	out.Facts.Cwd, out.Facts.Model = p.Cwd, p.Model
+	var workspace struct {
+		Name string `yaml:"name"`
+	}
+	if text, err := os.ReadFile(filepath.Join(folder, "workspace.yaml")); err == nil && yaml.Unmarshal(text, &workspace) == nil {
+		out.Facts.Title.Offer(domain.Title{Text: workspace.Name, Rank: domain.TitleGenerated})
+	}
+}

@@ -1,0 +1,135 @@
+package copilot
+
+import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/provider"
+)
+
+// tally is one model's counters, nested as Copilot writes them.
+type tally [7]float64
+
+const (
+	requests = iota
+	input
+	output
+	cacheRead
+	cacheWrite
+	credits
+	premium
+)
+
+const nanoPerCredit = 1e9
+
+func readTally(usage gjson.Result) tally {
+	count := func(key string) float64 { return min(max(0, usage.Get(key).Float()), 1<<42) }
+	return tally{
+		input: count("inputTokens"), output: count("outputTokens"),
+		cacheRead: count("cacheReadTokens"), cacheWrite: count("cacheWriteTokens"),
+	}
+}
+
+func (t tally) plus(other tally) tally {
+	for i := range t {
+		t[i] += other[i]
+	}
+	return t
+}
+
+// beyond is how far each counter exceeds that of other.
+func (t tally) beyond(other tally) tally {
+	for i := range t {
+		t[i] = max(0, t[i]-other[i])
+	}
+	return t
+}
+
+// books reconciles the three ways in which Copilot reports usage: a record per call (1.0.102),
+// output tokens on each message (1.0.60), and totals at shutdown, which restart on resume in
+// some versions and are cumulative in others.
+type books struct {
+	Models map[string]*book
+	// HasRecords is true once the file has shown a record per call.
+	HasRecords bool
+}
+
+type book struct {
+	// Booked is all that the file has reported so far, copied lines included.
+	Booked tally
+	// RunStart is Booked as of the previous shutdown, and Snapshot is what that shutdown said.
+	RunStart, Snapshot tally
+}
+
+func (b *books) of(model string) *book {
+	if b.Models == nil {
+		b.Models = map[string]*book{}
+	}
+	if b.Models[model] == nil {
+		b.Models[model] = &book{}
+	}
+	return b.Models[model]
+}
+
+func (p *parser) account(e *event, out *provider.Reading) {
+	switch e.kind {
+	case "session.usage_record":
+		usage := e.data.Get("usage")
+		call := readTally(usage)
+		call[requests], call[credits] = 1, usage.Get("copilotUsage.totalNanoAiu").Float()/nanoPerCredit
+		p.Books.HasRecords = true
+		p.book(e, cmp.Or(usage.Get("model").Str, p.Model), call, 0, out)
+		if e.subagent == 0 {
+			out.Facts.ContextTokens, out.Facts.ContextWindow = int64(call[input]), usage.Get("maxPromptTokens").Int()
+		}
+	case "assistant.message":
+		if !p.Books.HasRecords {
+			call := readTally(e.data)
+			call[requests] = 1
+			p.book(e, cmp.Or(e.data.Get("model").Str, p.Model), call, domain.Unsettled, out)
+		}
+	case "session.shutdown":
+		for model, metrics := range e.data.Get("modelMetrics").ForEach {
+			p.settle(e, model.Str, metrics, out)
+		}
+		if !p.Books.HasRecords {
+			out.Facts.ContextTokens = e.data.Get("currentTokens").Int()
+		}
+	}
+}
+
+// settle books whatever a shutdown's totals add to what is booked already.
+func (p *parser) settle(e *event, model string, metrics gjson.Result, out *provider.Reading) {
+	book := p.Books.of(model)
+	snapshot := readTally(metrics.Get("usage"))
+	snapshot[requests], snapshot[premium] = metrics.Get("requests.count").Float(), metrics.Get("requests.cost").Float()
+	snapshot[credits] = metrics.Get("totalNanoAiu").Float() / nanoPerCredit
+
+	total := snapshot
+	if restarted := snapshot[requests] < book.Booked[requests] || book.Snapshot.beyond(snapshot) != (tally{}); restarted {
+		total = book.RunStart.plus(snapshot)
+	}
+	remainder := total.beyond(book.Booked)
+	if p.Books.HasRecords {
+		remainder = tally{credits: remainder[credits], premium: remainder[premium]}
+	}
+	if remainder != (tally{}) {
+		p.book(e, model, remainder, domain.Settlement, out)
+	}
+	book.RunStart, book.Snapshot = book.Booked, snapshot
+}
+
+func (p *parser) book(e *event, model string, t tally, flags domain.RequestFlags, out *provider.Reading) {
+	book := p.Books.of(model)
+	book.Booked = book.Booked.plus(t)
+	if e.at < p.StartedAt {
+		return // copied by a fork
+	}
+	out.Requests = append(out.Requests, domain.Request{
+		Key: domain.NewID(e.id.String(), model), Subagent: e.subagent, At: e.at, Model: model, Count: int64(t[requests]), Flags: flags,
+		Tokens:  provider.NestedTokens(int64(t[input]), int64(t[cacheRead]), int64(t[cacheWrite]), int64(t[output])),
+		Billing: domain.Billing{Credits: t[credits], PremiumRequests: t[premium]},
+	})
+}

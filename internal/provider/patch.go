@@ -1,0 +1,33 @@
+package provider
+
+import (
+	"strings"
+
+	"agentdisplay/internal/domain"
+)
+
+// ParsePatch splits the text of an apply_patch call, which Codex and Copilot both offer, by file.
+// Lines that it does not know stay in the patch, so nothing is hidden from a reviewer.
+func ParsePatch(text string) []domain.Change {
+	var changes []domain.Change
+	var body strings.Builder
+	closeFile := func() {
+		if len(changes) > 0 {
+			changes[len(changes)-1].Patch = body.String()
+			body.Reset()
+		}
+	}
+	for line := range strings.Lines(text) {
+		marker, path, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		action := map[string]string{"*** Add File": "write", "*** Update File": "edit", "*** Delete File": "delete", "*** Move to": "move"}[marker]
+		switch {
+		case action != "":
+			closeFile()
+			changes = append(changes, domain.Change{Path: path, Action: action})
+		case marker != "*** Begin Patch" && marker != "*** End Patch" && marker != "*** End of File":
+			body.WriteString(line)
+		}
+	}
+	closeFile()
+	return changes
+}

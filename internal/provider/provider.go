@@ -1,0 +1,66 @@
+// Package provider defines what AgentDisplay needs to know about one kind of agent.
+// Its subpackages hold the formats, and package all lists them.
+package provider
+
+import (
+	"os"
+	"path/filepath"
+
+	"agentdisplay/internal/domain"
+)
+
+// Provider describes one agent CLI.
+type Provider struct {
+	// Name is the id used in commands and JSON, and the name of the CLI's executable.
+	Name  string
+	Label string
+	// HomeVariable overrides HomeFolder, which lies in the user's home.
+	HomeVariable, HomeFolder string
+
+	// Sources are the files and folders of an agent home that hold transcripts.
+	Sources []string
+	// MaxDepth is how many folders deep a transcript may lie below a source.
+	MaxDepth int
+	// IsTranscript tells transcripts from the other files in those folders.
+	IsTranscript func(name string) bool
+	// NewParser makes a parser for the transcript at path.
+	NewParser func(path string, depth Depth) Parser
+
+	// Open lists the sessions of an agent home that have a record of being open. Sure is true when
+	// every open session would have one. Recent names the sessions worth a look.
+	Open func(home string, recent []string) (open []domain.Presence, sure bool)
+	// ResumeArgs is the command line that reopens a session.
+	ResumeArgs func(nativeID string) []string
+
+	// DecodeHook reads a hook's input.
+	DecodeHook func(call HookCall) domain.Hook
+	// Surroundings, if set, reads the agent's pid, and whether a script runs it, from a hook's environment.
+	Surroundings func(getenv func(string) string) (pid int, unattended bool)
+	// HookFile is where hooks are configured, relative to the agent home.
+	HookFile string
+	// HookTrust, if set, reports whether the user has let the CLI run our hooks.
+	HookTrust func(home string, ours []HookPlace) bool
+	// HooksNeedVersion is true when the events to install depend on the version of the CLI.
+	HooksNeedVersion bool
+	// HookConfig is what that file must hold for a CLI of the given version, which may be empty.
+	HookConfig func(version string, command func(event string) string) HookConfig
+}
+
+// Home is one agent's data folder.
+type Home struct {
+	Provider *Provider
+	Dir      string
+}
+
+// DefaultHome is the folder that the agent itself would use.
+func (p *Provider) DefaultHome(userHome string) Home {
+	if dir := os.Getenv(p.HomeVariable); dir != "" {
+		if absolute, err := filepath.Abs(dir); err == nil {
+			return Home{p, absolute}
+		}
+	}
+	return Home{p, filepath.Join(userHome, p.HomeFolder)}
+}
+
+// HookFile is the file that configures this home's hooks.
+func (h Home) HookFile() string { return filepath.Join(h.Dir, h.Provider.HookFile) }

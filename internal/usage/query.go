@@ -1,0 +1,133 @@
+// Package usage adds stored requests up into reports, for the command line and the pages alike.
+package usage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // so that zones work where the system has no database of them
+
+	"agentdisplay/internal/domain"
+)
+
+// Grouping is what a report's rows stand for.
+type Grouping string
+
+// The groupings.
+const (
+	ByDay      Grouping = "day"
+	ByWeek     Grouping = "week"
+	ByMonth    Grouping = "month"
+	ByProvider Grouping = "provider"
+	ByModel    Grouping = "model"
+	ByProject  Grouping = "project"
+	BySession  Grouping = "session"
+)
+
+// Groupings lists them all.
+var Groupings = []Grouping{ByDay, ByWeek, ByMonth, ByProvider, ByModel, ByProject, BySession}
+
+// IsTime reports whether the rows are periods.
+func (g Grouping) IsTime() bool { return g == ByDay || g == ByWeek || g == ByMonth }
+
+// Start is the beginning of the period that holds at. Weeks start on Monday.
+func (g Grouping) Start(at time.Time) time.Time {
+	year, month, day := at.Date()
+	switch g {
+	case ByWeek:
+		day -= (int(at.Weekday()) + 6) % 7
+	case ByMonth:
+		day = 1
+	}
+	return midnight(year, month, day, at.Location())
+}
+
+// Next is the beginning of the period after the one that begins at start.
+func (g Grouping) Next(start time.Time) time.Time {
+	year, month, day := start.Date()
+	switch g {
+	case ByWeek:
+		day += 7
+	case ByMonth:
+		month++
+	default:
+		day++
+	}
+	return midnight(year, month, day, start.Location())
+}
+
+// midnight is the first instant of a day, also where the clocks skip its midnight.
+func midnight(year int, month time.Month, day int, zone *time.Location) time.Time {
+	start := time.Date(year, month, day, 0, 0, 0, 0, zone)
+	if start.Hour() == 23 {
+		return start.Add(time.Hour)
+	}
+	return start
+}
+
+// Key names the period that begins at start.
+func (g Grouping) Key(start time.Time) string {
+	if g == ByMonth {
+		return start.Format("2006-01")
+	}
+	return start.Format(time.DateOnly)
+}
+
+// Query selects and groups usage.
+type Query struct {
+	By Grouping
+	// From is the first instant and End the first after the range. Zero leaves that side open.
+	From, End time.Time
+	Zone      *time.Location
+}
+
+// ParseQuery reads a query as users write it. Empty values mean by day, all time, the local zone.
+// Since and until are days, and both are included.
+func ParseQuery(by, since, until, timezone string) (q Query, err error) {
+	q.By, q.Zone = Grouping(strings.ToLower(cmp.Or(by, string(ByDay)))), time.Local
+	if !slices.Contains(Groupings, q.By) {
+		return q, domain.Errorf(domain.Invalid, "cannot group by %.30q: use day, week, month, provider, model, project or session", by)
+	}
+	if timezone != "" {
+		if q.Zone, err = time.LoadLocation(timezone); err != nil {
+			return q, domain.Errorf(domain.Invalid, "unknown time zone %.60q: use a name such as Europe/Oslo or UTC", timezone)
+		}
+	}
+	if q.From, err = ParseDay("since", since, q.Zone); err != nil {
+		return q, err
+	}
+	if q.End, err = ParseDay("until", until, q.Zone); err != nil || q.End.IsZero() {
+		return q, err
+	}
+	if q.End.Before(q.From) {
+		return q, domain.Errorf(domain.Invalid, "since (%s) is after until (%s)", since, until)
+	}
+	q.End = ByDay.Next(q.End)
+	return q, nil
+}
+
+// ParseDay returns the start of a day, or the zero time for empty text. The name goes into the error.
+func ParseDay(name, text string, zone *time.Location) (time.Time, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return time.Time{}, nil
+	}
+	for _, layout := range []string{"2006-1-2", "20060102", "2006/1/2"} {
+		if day, err := time.Parse(layout, text); err == nil {
+			return midnight(day.Year(), day.Month(), day.Day(), zone), nil
+		}
+	}
+	return time.Time{}, domain.Errorf(domain.Invalid, "%s is %.30q, which is not a day: write it as YYYY-MM-DD", name, text)
+}
+
+// Quarters is the range in quarter hours: the first, and the first after it.
+func (q Query) Quarters() (first, end int64) {
+	first, end = -1<<40, 1<<40
+	if !q.From.IsZero() {
+		first = q.From.UnixMilli() / domain.QuarterMillis
+	}
+	if !q.End.IsZero() {
+		end = q.End.UnixMilli() / domain.QuarterMillis
+	}
+	return first, end
+}

@@ -1,0 +1,109 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"agentdisplay/internal/domain"
+)
+
+const entryFields = `id, subagent_id, kind, at, text, cut, tool_name, tool_kind, outcome, file_id, line_offset, line_length, result_offset, result_length`
+
+type entryRow struct {
+	domain.Entry
+	tool domain.Tool
+}
+
+func (r reader) entries(clauses string, args ...any) ([]domain.Entry, error) {
+	rows, err := list(r, func(e *entryRow) []any {
+		return []any{(*int64)(&e.ID), (*int64)(&e.Subagent), (*string)(&e.Kind), instant{&e.At}, &e.Text, &e.Cut, &e.tool.Name, (*string)(&e.tool.Kind),
+			(*string)(&e.Outcome), (*int64)(&e.Line.File), &e.Line.Offset, &e.Line.Length, &e.ResultLine.Offset, &e.ResultLine.Length}
+	}, `SELECT `+entryFields+` FROM entries `+clauses, args...)
+	entries := make([]domain.Entry, len(rows))
+	for i := range rows {
+		entries[i] = rows[i].Entry
+		entries[i].ResultLine.File = entries[i].Line.File
+		if entries[i].Kind == domain.Call {
+			entries[i].Tool = &rows[i].tool
+		}
+	}
+	return entries, err
+}
+
+// Entry finds one entry of a session.
+func (r reader) Entry(session, id domain.ID) (domain.Entry, error) {
+	entries, err := r.entries(`WHERE session_id = ? AND id = ?`, session, id)
+	if err != nil {
+		return domain.Entry{}, err
+	}
+	if len(entries) == 0 {
+		return domain.Entry{}, domain.Errorf(domain.NotFound, "this session has no entry %s", id)
+	}
+	return entries[0], nil
+}
+
+// EntryRange selects a stretch of one agent's conversation.
+type EntryRange struct {
+	Session, Subagent domain.ID
+	// From is the entry to start at; zero is the first or, going Backward, the last.
+	From     domain.ID
+	Backward bool
+	Limit    int
+}
+
+// Entries lists the range in the order in which it happened.
+func (r reader) Entries(span EntryRange) ([]domain.Entry, error) {
+	comparison, order := ">=", ` ORDER BY at, seq`
+	if span.Backward {
+		comparison, order = "<=", ` ORDER BY at DESC, seq DESC`
+	}
+	var c conditions
+	c.add(`session_id = ? AND subagent_id = ?`, span.Session, span.Subagent)
+	if span.From != 0 {
+		c.add(`(at, seq) `+comparison+` (SELECT at, seq FROM entries WHERE session_id = ? AND id = ?)`, span.Session, span.From)
+	}
+	where, args := c.sql()
+	entries, err := r.entries(where+order+` LIMIT ?`, append(args, span.Limit)...)
+	if span.Backward {
+		slices.Reverse(entries)
+	}
+	return entries, err
+}
+
+// PromptTimes lists when each of one agent's turns began.
+func (r reader) PromptTimes(session, subagent domain.ID) ([]time.Time, error) {
+	return list(r, func(at *time.Time) []any { return []any{instant{at}} },
+		`SELECT at FROM entries WHERE session_id = ? AND subagent_id = ? AND kind = 'prompt' ORDER BY at`, session, subagent)
+}
+
+// SaveEntry stores a summary. One that is stored already only learns where its line is now.
+func (t *Tx) SaveEntry(session domain.ID, e *domain.Entry) error {
+	var tool domain.Tool
+	if e.Tool != nil {
+		tool = *e.Tool
+	}
+	return t.exec(`
+		INSERT INTO entries (session_id, `+entryFields+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)
+		ON CONFLICT DO UPDATE SET file_id = excluded.file_id, line_offset = excluded.line_offset, line_length = excluded.line_length`,
+		int64(session), int64(e.ID), int64(e.Subagent), string(e.Kind), millis(e.At), e.Text, e.Cut, tool.Name, string(tool.Kind), string(e.Outcome),
+		int64(e.Line.File), e.Line.Offset, e.Line.Length)
+}
+
+// SaveResult completes a call. Of two reports on one call, a failure or a denial stands.
+func (t *Tx) SaveResult(session domain.ID, e *domain.Entry) error {
+	return t.exec(`
+		UPDATE entries SET outcome = iif(outcome IN ('running', 'ok'), ?, outcome), result_offset = ?, result_length = ? WHERE session_id = ? AND id = ?`,
+		string(e.Outcome), e.Line.Offset, e.Line.Length, int64(session), int64(e.ID))
+}
+
+// SaveSubagent records a helper.
+func (t *Tx) SaveSubagent(session domain.ID, s domain.Subagent) error {
+	return t.exec(`INSERT OR REPLACE INTO subagents VALUES (?, ?, ?, ?)`, session, s.ID, s.Kind, s.Description)
+}
+
+// Subagents lists a session's helpers in the order in which they started, without their totals.
+func (r reader) Subagents(session domain.ID) ([]domain.Subagent, error) {
+	return list(r, func(s *domain.Subagent) []any { return []any{&s.ID, &s.Kind, &s.Description} }, `
+		SELECT id, kind, description FROM subagents s WHERE session_id = ?
+		ORDER BY (SELECT MIN(at) FROM entries WHERE session_id = s.session_id AND subagent_id = s.id)`, session)
+}
