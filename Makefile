@@ -1,0 +1,52 @@
+VERSION ?= $(shell git describe --always --dirty 2>/dev/null || echo development)
+BINARY  := .build/agentdisplay
+TEMPL   := .build/tools/templ-v0.3.1118/templ
+LINTER  := .build/tools/golangci-lint-v2.15.0/golangci-lint
+NODE    := e2e/node_modules/.package-lock.json
+BIN     := e2e/node_modules/.bin
+
+.PHONY: run build generate test lint test-go test-browser system-packages bench
+
+run: build
+	@exec $(BINARY) $(ARGS)
+
+build:
+	@test -e $(BINARY) || echo "Building. The first time takes a minute or two, for SQLite."
+	@go build -ldflags "-s -w -X agentdisplay/internal/host.Version=$(VERSION)" -o $(BINARY) ./cmd/agentdisplay
+
+generate: $(TEMPL)
+	$(TEMPL) fmt views
+	$(TEMPL) generate -path views
+
+test: lint test-go test-browser
+
+lint: $(TEMPL) $(LINTER) $(NODE)
+	$(TEMPL) generate -path views -check
+	$(LINTER) run
+	$(BIN)/eslint --config e2e/eslint.config.js static/js static/htmx.d.ts e2e
+	$(BIN)/tsc --project static
+
+test-go: system-packages
+	go mod download
+	e2e/isolate.sh go test -race ./...
+
+test-browser: build system-packages $(NODE)
+	cd e2e && ./isolate.sh npx playwright test $(ARGS)
+
+bench: build system-packages $(NODE)
+	e2e/isolate.sh go run ./e2e/bench $(ARGS)
+
+system-packages:
+	@e2e/system-packages.sh
+
+$(TEMPL):
+	@echo "Installing templ into $(@D)"
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/a-h/templ/cmd/templ@$(subst templ-,,$(notdir $(@D)))
+
+$(LINTER):
+	@echo "Installing golangci-lint into $(@D)"
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(subst golangci-lint-,,$(notdir $(@D)))
+
+$(NODE): e2e/package-lock.json
+	@echo "Installing the agent CLIs, Playwright and the JavaScript linters into e2e/node_modules"
+	cd e2e && npm ci --ignore-scripts && node node_modules/@anthropic-ai/claude-code/install.cjs

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/host"
+	"agentdisplay/internal/report"
+)
+
+const auditLines = 50
+
+func auditCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "audit [WORD]...", Short: "Search the activity log, latest first",
+		Example: "  agentdisplay audit\n  agentdisplay audit --action denied git push\n  agentdisplay audit --csv > activity.csv",
+	}
+	action := command.Flags().String("action", "", "only this `action`: "+strings.Join(domain.Actions, ", "))
+	since := command.Flags().String("since", "", "the first `day`, as YYYY-MM-DD")
+	limit := command.Flags().Uint16("limit", 0, fmt.Sprintf("at most this many `lines` (default: %d in a table, else all)", auditLines))
+	asJSON, asCSV := jsonFlag(command), csvFlag(command)
+	command.RunE = func(_ *cobra.Command, words []string) error {
+		filter, err := report.ActivityFilter(strings.Join(words, " "), *action, *since)
+		if err != nil {
+			return err
+		}
+		if filter.Limit = int(*limit); *limit == 0 && !*asJSON && !*asCSV {
+			filter.Limit = auditLines
+		}
+		return withBase(func(base *host.Base) error {
+			lines, err := base.Store.Activity(filter)
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return printJSON(os.Stdout, lines)
+			case *asCSV:
+				return report.ActivitySheet(lines).WriteCSV(os.Stdout)
+			case len(lines) == 0:
+				_, err = fmt.Println("Nothing in the activity log matches.")
+				return err
+			}
+			return report.ActivityTable(lines).WriteTable(os.Stdout)
+		})
+	}
+	return command
+}

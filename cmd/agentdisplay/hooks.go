@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/host"
+	"agentdisplay/internal/install"
+	"agentdisplay/internal/provider"
+	"agentdisplay/internal/provider/all"
+	"agentdisplay/internal/report"
+)
+
+func hooksCommand() *cobra.Command {
+	return group(
+		&cobra.Command{Use: "hooks", Short: "Install, remove or check the agents' hooks", Example: "  agentdisplay hooks install"},
+		changeHooksCommand("install", "Add AgentDisplay's hooks to each agent in use"),
+		changeHooksCommand("uninstall", "Remove AgentDisplay's hooks, and nothing else"),
+		hookStatusCommand(),
+	)
+}
+
+func providerFlag(command *cobra.Command) *string {
+	return command.Flags().String("provider", "", "only this `agent`: "+strings.Join(all.Names(), ", "))
+}
+
+func selectHomes(name string) (*host.Profile, []provider.Home, error) {
+	if _, err := all.Find(name); name != "" && err != nil {
+		return nil, nil, err
+	}
+	profile, err := loadProfile()
+	if err != nil {
+		return nil, nil, err
+	}
+	return profile, install.Select(profile.Loaded.Homes(profile.UserHome), name), nil
+}
+
+func changeHooksCommand(verb, short string) *cobra.Command {
+	command := &cobra.Command{
+		Use: verb, Short: short, Args: cobra.NoArgs,
+		Example: "  agentdisplay hooks " + verb + " --dry-run\n  agentdisplay hooks " + verb + " --provider claude",
+	}
+	name, asJSON := providerFlag(command), jsonFlag(command)
+	dryRun := command.Flags().Bool("dry-run", false, "show the change as a diff, and write nothing")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		profile, homes, err := selectHomes(*name)
+		if err != nil {
+			return err
+		}
+		plans, planErr := profile.Installer.Plans(command.Context(), homes, verb == "uninstall")
+		if !*dryRun {
+			wanted := plans
+			plans = nil
+			err = withBase(func(base *host.Base) (err error) {
+				plans, err = base.ApplyHooks(wanted, domain.CommandLine)
+				return err
+			})
+		}
+		if *asJSON {
+			return errors.Join(planErr, err, printJSON(os.Stdout, append([]*install.Plan{}, plans...)))
+		}
+		for _, plan := range plans {
+			printPlan(plan, verb, *dryRun)
+		}
+		for _, status := range profile.Installer.Statuses(homes) {
+			if !*dryRun && (status.Condition == install.Untrusted || status.Condition == install.Disabled) {
+				fmt.Printf("%s: one step is yours: %s.\n", all.Label(status.Provider), status.Advice)
+			}
+		}
+		return errors.Join(planErr, err)
+	}
+	return command
+}
+
+func printPlan(plan *install.Plan, verb string, dryRun bool) {
+	switch label := all.Label(plan.Provider); {
+	case plan.Diff == "":
+		fmt.Printf("%s: nothing to change in %s\n", label, plan.Path)
+	case dryRun:
+		fmt.Print(plan.Diff)
+	default:
+		fmt.Printf("%s: %sed hooks in %s\n", label, verb, plan.Path)
+		if plan.Backup != "" {
+			fmt.Println("  backup:", plan.Backup)
+		}
+	}
+}
+
+func hookStatusCommand() *cobra.Command {
+	command := &cobra.Command{Use: "status", Short: "Show whether each agent has working hooks", Args: cobra.NoArgs, Example: "  agentdisplay hooks status --json"}
+	name, asJSON := providerFlag(command), jsonFlag(command)
+	command.RunE = func(*cobra.Command, []string) error {
+		profile, homes, err := selectHomes(*name)
+		if err != nil {
+			return err
+		}
+		if *name == "" {
+			homes = profile.Loaded.Homes(profile.UserHome)
+		}
+		statuses := profile.Installer.Statuses(homes)
+		if *asJSON {
+			return printJSON(os.Stdout, statuses)
+		}
+		sheet := report.Sheet{Rows: [][]string{{"Agent", "Hooks", "File", "Next step"}}}
+		for _, status := range statuses {
+			sheet.Rows = append(sheet.Rows, []string{all.Label(status.Provider), string(status.Condition), status.Path, status.Advice})
+		}
+		return sheet.WriteTable(os.Stdout)
+	}
+	return command
+}

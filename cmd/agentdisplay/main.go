@@ -1,0 +1,97 @@
+// Command agentdisplay shows what coding agents are doing and lets you answer them.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"agentdisplay/internal/host"
+	"agentdisplay/internal/relay"
+)
+
+func main() {
+	// The relay comes before any flag handling, which could fail with an exit code that blocks the agent.
+	if args := os.Args[1:]; len(args) > 1 && args[0] == "hook" && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
+		signal.Ignore(syscall.SIGPIPE)
+		relay.Run(args[1:], os.Stdin, os.Stdout)
+		return
+	}
+	if err := rootCommand().ExecuteContext(context.Background()); err != nil {
+		fmt.Fprintln(os.Stderr, "agentdisplay:", err)
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := serveCommand()
+	root.Use, root.Short = "agentdisplay", "See who needs you, what each coding agent is doing and what it costs"
+	root.Long = root.Short + ".\nWithout a command, it starts the host."
+	root.Args, root.SilenceErrors, root.SilenceUsage = nil, true, true
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w: see `%s --help`", err, command.CommandPath())
+	})
+	root.AddCommand(
+		serveCommand(), openCommand(), hookCommand(), hooksCommand(), usageCommand(), rulesCommand(),
+		redactCommand(), awayCommand(), auditCommand(), doctorCommand(), versionCommand(),
+	)
+	return root
+}
+
+// group makes a command that only holds others, and names them when given one that it lacks.
+func group(command *cobra.Command, children ...*cobra.Command) *cobra.Command {
+	command.Args, command.RunE = cobra.NoArgs, func(command *cobra.Command, _ []string) error { return command.Help() }
+	command.AddCommand(children...)
+	return command
+}
+
+func loadProfile() (*host.Profile, error) {
+	env, err := host.Environment()
+	if err != nil {
+		return nil, err
+	}
+	return host.LoadProfile(env)
+}
+
+// withBase runs use on the database, with or without a running host.
+func withBase(use func(*host.Base) error) error {
+	profile, err := loadProfile()
+	if err != nil {
+		return err
+	}
+	base, err := host.OpenBase(profile)
+	if err != nil {
+		return err
+	}
+	defer base.Close()
+	return use(base)
+}
+
+func callHost(ctx context.Context, method, path string, in, out any) error {
+	env, err := host.Environment()
+	if err != nil {
+		return err
+	}
+	return relay.NewClient(env.State).Call(ctx, method, "/api/v1"+path, in, out)
+}
+
+func jsonFlag(command *cobra.Command) *bool { return command.Flags().Bool("json", false, "print JSON") }
+
+func csvFlag(command *cobra.Command) *bool {
+	defer command.MarkFlagsMutuallyExclusive("json", "csv")
+	return command.Flags().Bool("csv", false, "print CSV")
+}
+
+func printJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

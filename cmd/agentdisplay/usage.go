@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentdisplay/internal/host"
+	"agentdisplay/internal/present"
+	"agentdisplay/internal/report"
+	"agentdisplay/internal/usage"
+)
+
+func usageCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "usage", Short: "Report tokens and cost", Args: cobra.NoArgs,
+		Long:    "Report tokens and cost, up to date with or without a running host.\nCost is an estimate at API list prices.",
+		Example: "  agentdisplay usage\n  agentdisplay usage --by project --since 2026-12-01 --json",
+	}
+	by := command.Flags().String("by", "day", "day, week, month, provider, model, project or session")
+	since := command.Flags().String("since", "", "the first `day`, as YYYY-MM-DD")
+	until := command.Flags().String("until", "", "the last `day`, as YYYY-MM-DD")
+	timezone := command.Flags().String("timezone", "", "the `zone` that days are counted in, such as UTC (default: the local one)")
+	asJSON, asCSV := jsonFlag(command), csvFlag(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		query, err := usage.ParseQuery(*by, *since, *until, *timezone)
+		if err != nil {
+			return err
+		}
+		return withBase(func(base *host.Base) error {
+			if err := base.Indexer.SyncNumbers(command.Context()); err != nil {
+				return err
+			}
+			result, err := usage.Run(base.Store, query)
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return printJSON(os.Stdout, result)
+			case *asCSV:
+				return report.UsageSheet(result).WriteCSV(os.Stdout)
+			}
+			return printUsage(result)
+		})
+	}
+	return command
+}
+
+func printUsage(result usage.Report) error {
+	if len(result.Rows) == 0 {
+		fmt.Println("No usage in this range. `agentdisplay doctor` shows where transcripts are looked for.")
+	} else if err := report.UsageTable(result).WriteTable(os.Stdout); err != nil {
+		return err
+	}
+	_, err := fmt.Println("\n" + present.Visible(strings.Join(report.UsageNotes(result), "\n")))
+	return err
+}

@@ -1,0 +1,64 @@
+// A throwaway home folder and the clean environment that every process of a test runs in.
+import { execFile } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+
+export const repository = resolve(import.meta.dirname, "../..");
+export const binary = join(repository, ".build/agentdisplay");
+
+export interface Finished {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+export class Sandbox {
+  // The system's own temporary folder can be too long for a socket's path.
+  readonly home = realpathSync(mkdtempSync("/tmp/ad-"));
+  readonly project = join(this.home, "shop");
+  readonly state = join(this.home, ".agentdisplay");
+  readonly env: Record<string, string> = {
+    HOME: this.home,
+    TMPDIR: join(this.home, "tmp"),
+    PATH: [join(repository, "e2e/node_modules/.bin"), dirname(process.execPath), "/usr/local/bin", "/opt/homebrew/bin", "/usr/bin", "/bin"].join(":"),
+    SHELL: "/bin/bash",
+    LANG: "C.UTF-8",
+    DBUS_SESSION_BUS_ADDRESS: "disabled:",
+  };
+
+  constructor() {
+    mkdirSync(this.project);
+    mkdirSync(join(this.home, "tmp"));
+  }
+
+  /** Writes a file below the home folder. */
+  write(path: string, content: string | object) {
+    mkdirSync(dirname(join(this.home, path)), { recursive: true });
+    writeFileSync(join(this.home, path), typeof content === "string" ? content : JSON.stringify(content));
+  }
+
+  /** Reports whether the project has that file. */
+  has(name: string) {
+    return existsSync(join(this.project, name));
+  }
+
+  run(command: string, args: string[], { input = "", env = {}, signal }: { input?: string; env?: Record<string, string>; signal?: AbortSignal } = {}) {
+    return new Promise<Finished>((done) => {
+      const child = execFile(command, args, { cwd: this.project, env: { ...this.env, ...env }, signal }, (error, stdout, stderr) => {
+        done({ code: error ? Number(error.code) : 0, stdout, stderr });
+      });
+      child.stdin?.on("error", () => undefined).end(input);
+    });
+  }
+
+  /** Runs an agentdisplay command that must succeed. */
+  async cli(...args: string[]) {
+    const { code, stdout, stderr } = await this.run(binary, args);
+    if (code !== 0) throw new Error(`agentdisplay ${args.join(" ")} failed: ${stderr}`);
+    return stdout;
+  }
+
+  remove() {
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+  }
+}

@@ -1,0 +1,54 @@
+// A real terminal, by way of a private tmux server.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import type { Sandbox } from "./sandbox.ts";
+
+export class Terminal {
+  static #count = 0;
+  readonly #socket: string;
+  readonly #sandbox: Sandbox;
+  /** The process that the terminal runs, which also leads its process group. */
+  readonly pid: number;
+
+  constructor(sandbox: Sandbox, command: string[]) {
+    this.#sandbox = sandbox;
+    this.#socket = join(sandbox.home, `tmux${Terminal.#count++}`);
+    this.pid = Number(this.#tmux("new-session", "-d", "-P", "-F", "#{pane_pid}", "-x", "140", "-y", "50", "-c", sandbox.project, "env", ...command));
+  }
+
+  #tmux(...args: string[]) {
+    return execFileSync("tmux", ["-f", "/dev/null", "-S", this.#socket, ...args], { env: this.#sandbox.env, encoding: "utf8", stdio: "pipe" });
+  }
+
+  screen() {
+    return this.#tmux("capture-pane", "-p", "-J");
+  }
+
+  async shows(text: string | RegExp) {
+    await expect.poll(() => this.screen(), { intervals: [50], timeout: 30_000 }).toMatch(text);
+  }
+
+  press(...keys: string[]) {
+    this.#tmux("send-keys", ...keys);
+  }
+
+  /** Types a prompt and sends it. A CLI may take an early Enter as part of a paste, so it repeats until sent says so. */
+  async submit(prompt: string, sent: () => boolean) {
+    this.press("-l", prompt);
+    await this.shows(prompt);
+    await expect(async () => {
+      if (!sent()) this.press("Enter");
+      await expect.poll(sent, { intervals: [20], timeout: 5000 }).toBe(true);
+    }).toPass({ timeout: 60_000 });
+  }
+
+  /** Ends the terminal's processes as a crash would. */
+  kill() {
+    try {
+      process.kill(-this.pid, "SIGKILL");
+    } catch {
+      // They have ended already.
+    }
+  }
+}

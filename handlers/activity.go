@@ -1,0 +1,66 @@
+package handlers
+
+import (
+	"cmp"
+	"math"
+	"net/http"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/present"
+	"agentdisplay/internal/report"
+	"agentdisplay/views"
+)
+
+const activityPerPage = 100
+
+func (s *Server) bindActivity() {
+	s.page("/activity", "activity", func(c *call, frame views.Frame) (templ.Component, error) {
+		lines, older, err := s.activity(c, activityPerPage)
+		return views.Activity{Frame: frame, Lines: lines, Older: older, Query: c.Request.URL.Query()}.View(), err
+	})
+	s.route(access.Paired, http.MethodGet, api+"/activity", func(c *call) error {
+		lines, older, err := s.activity(c, activityPerPage)
+		if err != nil {
+			return err
+		}
+		if older != "" {
+			c.linkNext(older)
+		}
+		return c.json(lines)
+	})
+	s.route(access.Paired, http.MethodGet, api+"/activity.csv", func(c *call) error {
+		lines, _, err := s.activity(c, 0)
+		if err != nil {
+			return err
+		}
+		return c.csv("activity.csv", report.ActivitySheet(lines))
+	})
+}
+
+// activity returns a page of the log and the address of the next. A pageSize of 0 means all of it.
+func (s *Server) activity(c *call, pageSize int) (lines []domain.Activity, older string, err error) {
+	text, textErr := c.searchText()
+	filter, filterErr := report.ActivityFilter(text, c.Query("action"), c.Query("since"))
+	before, beforeErr := c.number("before", 0, math.MaxInt32)
+	limit, limitErr := c.number("limit", pageSize, maxPageSize)
+	if err := cmp.Or(textErr, filterErr, beforeErr, limitErr); err != nil {
+		return nil, "", err
+	}
+	if filter.Before = int64(before); limit > 0 {
+		filter.Limit = limit + 1
+	}
+	if lines, err = s.host.Store.Activity(filter); limit > 0 && len(lines) > limit {
+		lines, older = lines[:limit], c.with("before", strconv.FormatInt(lines[limit-1].ID, 10))
+	}
+	return present.Each(lines, c.show.Activity), older, err
+}
+
+func (c *call) csv(name string, sheet report.Sheet) error {
+	c.Header("Content-Type", "text/csv; charset=utf-8")
+	c.Header("Content-Disposition", `attachment; filename="agentdisplay-`+name+`"`)
+	return sheet.WriteCSV(c.Writer)
+}

@@ -1,0 +1,76 @@
+package handlers
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/gin-gonic/gin"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/internal/relay"
+)
+
+type peerKey struct{}
+
+// withPeer lets each request ask, at most once for its connection, how far the peer can be trusted.
+func withPeer(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, peerKey{}, sync.OnceValue(func() access.Level { return access.PeerLevel(conn) }))
+}
+
+// identify works out who is calling. Anything doubtful is remote, and then needs a key.
+func (s *Server) identify(r *http.Request) (access.Caller, error) {
+	caller := access.Caller{Level: access.Public}
+	caller.Address, _, _ = net.SplitHostPort(r.RemoteAddr) // the socket's peers have none
+	_, overTCP := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	if peer, known := r.Context().Value(peerKey{}).(func() access.Level); known && (!overTCP || isLocalHost(r.Host)) && !isForwarded(r) && !isForeign(r) {
+		caller.Level = peer()
+	}
+	key := r.Header.Get(relay.KeyHeader)
+	if key == "" {
+		key = r.URL.Query().Get("key")
+	}
+	return s.host.Keys.Identify(caller, key)
+}
+
+// isLocalHost defeats DNS rebinding, where a foreign name resolves to the loopback address.
+func isLocalHost(hostAndPort string) bool {
+	name := strings.ToLower((&url.URL{Host: hostAndPort}).Hostname())
+	address, err := netip.ParseAddr(name)
+	return name == "localhost" || err == nil && address.IsLoopback()
+}
+
+// isForwarded recognises a tunnel or a proxy on this computer, which speaks for someone elsewhere.
+func isForwarded(r *http.Request) bool {
+	for name := range r.Header {
+		name = strings.ToLower(name)
+		for _, sign := range []string{"forward", "real-ip", "client-ip", "connecting-ip", "x-original-", "tailscale-", "ngrok-", "cf-", "x-envoy-"} {
+			if strings.Contains(name, sign) || name == "via" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isForeign recognises a request that another site's page made this computer's browser send.
+func isForeign(r *http.Request) bool {
+	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "same-origin" && site != "none" {
+		return true
+	}
+	origin := r.Header.Get("Origin")
+	return origin != "" && origin != "http://"+r.Host && origin != "https://"+r.Host
+}
+
+func secureHeaders(c *gin.Context) {
+	header := c.Writer.Header()
+	header.Set("Content-Security-Policy", "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+}

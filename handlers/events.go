@@ -1,0 +1,137 @@
+package handlers
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"github.com/r3labs/sse/v2"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/events"
+	"agentdisplay/internal/present"
+	"agentdisplay/store"
+)
+
+const (
+	pingEvery    = 3 * time.Second
+	writeTimeout = 10 * time.Second
+	// eventGap gathers a burst of changes into one event.
+	eventGap = 10 * time.Millisecond
+	// maxSessionsPerEvent keeps a first indexing from flooding a stream.
+	maxSessionsPerEvent = 100
+	streamName          = "events"
+)
+
+func (s *Server) bindEvents() { s.route(access.Paired, http.MethodGet, api+"/events", s.events) }
+
+// events streams changes. Each connection has an SSE server of its own, since one stalled client
+// would block all others on a shared stream.
+func (s *Server) events(c *call) error {
+	ctx, cancel := context.WithCancel(c.Request.Context())
+	defer cancel()
+	defer context.AfterFunc(s.stopping, cancel)()
+	if !c.caller.ExpiresAt.IsZero() {
+		defer time.AfterFunc(c.caller.ExpiresAt.Sub(s.host.Now()), cancel).Stop()
+	}
+	server := sse.New()
+	server.AutoReplay, server.SplitData, server.BufferSize = false, true, 64
+	server.Headers = map[string]string{"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+	out := &stream{Server: s, sse: server, show: c.show, cancel: cancel, brief: c.Query("brief") != ""}
+	server.OnSubscribe = func(string, *sse.Subscriber) { out.pump(ctx) }
+	server.CreateStream(streamName)
+	defer server.Close()
+
+	request := c.Request.Clone(ctx)
+	request.URL.RawQuery = "stream=" + streamName
+	request.Header.Del("Last-Event-ID")
+	server.ServeHTTP(&impatientWriter{c.Writer, http.NewResponseController(c.Writer), cancel}, request)
+	return nil
+}
+
+// stream is one client's events.
+type stream struct {
+	*Server
+	sse    *sse.Server
+	show   present.Audience
+	cancel func()
+	// brief leaves out the sessions themselves, for a page that fetches what it shows.
+	brief bool
+}
+
+// send drops a client that has fallen behind. It gets the whole state when it connects again.
+func (s *stream) send(name string, value any) {
+	data, err := json.Marshal(value) // JSON has no raw line ends, so no text can forge a field
+	if err != nil || !s.sse.TryPublish(streamName, &sse.Event{Event: []byte(name), Data: data}) {
+		s.cancel()
+	}
+}
+
+func (s *stream) pump(ctx context.Context) {
+	changes := s.host.Hub.Subscribe(events.Everything)
+	defer changes.Close()
+	ping := time.NewTicker(pingEvery)
+	defer ping.Stop()
+	s.ping()
+	s.announce(events.Change{Topics: events.Everything})
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ping.C:
+			s.ping()
+		case <-changes.Ready:
+			s.announce(changes.Take())
+			time.Sleep(eventGap)
+		}
+	}
+}
+
+func (s *stream) ping() { s.send("ping", map[string]int64{"now": s.host.Now().UnixMilli()}) }
+
+func (s *stream) announce(change events.Change) {
+	if change.Topics == 0 {
+		return
+	}
+	if change.Topics&events.Gates != 0 {
+		s.send("gates", s.gateSummaries(s.show))
+	}
+	notice := struct {
+		Topics []string `json:"topics"`
+		// SessionIDs is null when any session may have changed.
+		SessionIDs []domain.ID `json:"sessionIds"`
+	}{Topics: change.Topics.Names()}
+	if change.Topics != events.Everything && len(change.Sessions) <= maxSessionsPerEvent {
+		notice.SessionIDs = append([]domain.ID{}, change.Sessions...)
+	}
+	if len(notice.SessionIDs) > 0 && !s.brief {
+		if sessions, err := s.host.Sessions(store.SessionFilter{IDs: notice.SessionIDs}); err == nil && len(sessions) > 0 {
+			s.send("sessions", present.Each(sessions, s.show.Session))
+		}
+	}
+	s.send("change", notice)
+}
+
+// impatientWriter gives up on a client that does not take a write in time.
+type impatientWriter struct {
+	http.ResponseWriter
+	control *http.ResponseController
+	cancel  func()
+}
+
+func (w *impatientWriter) Write(data []byte) (int, error) {
+	_ = w.control.SetWriteDeadline(time.Now().Add(writeTimeout)) // the write below fails too
+	count, err := w.ResponseWriter.Write(data)
+	if err != nil {
+		w.cancel()
+	}
+	return count, err
+}
+
+func (w *impatientWriter) Flush() {
+	if w.control.Flush() != nil {
+		w.cancel()
+	}
+}

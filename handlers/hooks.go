@@ -1,0 +1,65 @@
+package handlers
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/proc"
+	"agentdisplay/internal/provider"
+	"agentdisplay/internal/provider/all"
+	"agentdisplay/internal/relay"
+	"agentdisplay/internal/triage"
+)
+
+func (s *Server) bindHooks() { s.route(access.Owner, http.MethodPost, api+"/hooks/:provider", s.hook) }
+
+// hook takes an event from the relay. While a gate waits, line ends show that the host is alive.
+func (s *Server) hook(c *call) error {
+	agent, err := all.Find(c.Param("provider"))
+	if err != nil {
+		return err
+	}
+	payload, err := c.body(relay.MaxPayloadBytes)
+	if err != nil {
+		return err
+	}
+	if !gjson.ValidBytes(payload) || !gjson.ParseBytes(payload).IsObject() {
+		return domain.Errorf(domain.Invalid, "a hook's payload must be a JSON object")
+	}
+	hook := agent.DecodeHook(provider.HookCall{Event: c.Query("event"), Payload: gjson.ParseBytes(payload), Unattended: c.Query("unattended") == "true"})
+	pid, _ := strconv.Atoi(c.Query("pid")) // without one, the process is unknown
+	origin := triage.Origin{Process: proc.Identify(pid), Terminal: s.host.Redactor.Headline(c.Query("terminal"), 60), Strict: c.Query("strict") == "true"}
+
+	c.Header("Content-Type", "application/json")
+	stop := keepAlive(c)
+	defer stop()
+	reply := s.host.Desk.Handle(c.Request.Context(), hook, origin)
+	stop()
+	c.Data(http.StatusOK, "application/json", reply)
+	return nil
+}
+
+// keepAlive writes heartbeats until the returned function is called.
+func keepAlive(c *call) (stop func()) {
+	ctx, cancel := context.WithCancel(c.Request.Context())
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(relay.Heartbeat):
+				_, _ = c.Writer.WriteString("\n") // a relay that has gone cancels the request
+				c.Writer.Flush()
+			}
+		}
+	}()
+	return func() { cancel(); <-stopped }
+}

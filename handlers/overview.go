@@ -1,0 +1,94 @@
+package handlers
+
+import (
+	"net/http"
+
+	"github.com/a-h/templ"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/host"
+	"agentdisplay/internal/ingest"
+	"agentdisplay/internal/present"
+	"agentdisplay/internal/triage"
+	"agentdisplay/internal/usage"
+	"agentdisplay/store"
+	"agentdisplay/views"
+)
+
+// Snapshot is the state of the host at a glance.
+type Snapshot struct {
+	ingest.Progress
+	triage.Switches
+	Version string `json:"version"`
+	// URL is where a browser on the computer finds the host.
+	URL          string           `json:"url,omitempty"`
+	Strict       bool             `json:"strict"`
+	Demo         bool             `json:"demo"`
+	SkippedLines int64            `json:"skippedLines"`
+	Gates        []domain.Gate    `json:"gates"`
+	Sessions     []domain.Session `json:"sessions"`
+	Limits       []domain.Limit   `json:"limits"`
+	Today        domain.Totals    `json:"today"`
+}
+
+func (s *Server) bindOverview() {
+	s.page("/", "overview", s.overview)
+	s.route(access.Paired, http.MethodGet, api+"/snapshot", s.snapshot)
+}
+
+func (s *Server) progress(c *call) ingest.Progress {
+	progress := s.host.Indexer.Progress()
+	progress.Failure = c.show.Text(progress.Failure)
+	return progress
+}
+
+func (s *Server) today() (usage.Report, error) {
+	start := usage.ByDay.Start(s.host.Now())
+	return usage.Run(s.host.Store, usage.Query{By: usage.ByProvider, From: start, End: usage.ByDay.Next(start), Zone: start.Location()})
+}
+
+func (s *Server) snapshot(c *call) error {
+	snapshot := Snapshot{
+		Progress: s.progress(c), Switches: s.host.Desk.Switches(), Strict: s.host.Settings.Now().Denies, Demo: s.host.Demo, Gates: s.gateSummaries(c.show),
+	}
+	if snapshot.Version = host.Version; c.caller.AtComputer() {
+		snapshot.URL = s.url
+	}
+	live, err := s.host.LiveSessions()
+	if err != nil {
+		return err
+	}
+	today, err := s.today()
+	if err != nil {
+		return err
+	}
+	snapshot.Sessions, snapshot.Today, snapshot.SkippedLines = present.Each(live, c.show.Session), today.Totals, today.SkippedLines
+	if snapshot.Limits, err = s.host.Store.Limits(); err != nil {
+		return err
+	}
+	return c.json(snapshot)
+}
+
+const recentOnOverview = 5
+
+func (s *Server) overview(c *call, frame views.Frame) (templ.Component, error) {
+	live, err := s.host.LiveSessions()
+	if err != nil {
+		return nil, err
+	}
+	model := views.Overview{Frame: frame, Live: present.Each(live, c.show.Session)}
+	model.Waiting = s.waiting(c, frame, model.Live)
+	if len(live) == 0 {
+		recent, err := s.host.Sessions(store.SessionFilter{Limit: recentOnOverview})
+		if err != nil {
+			return nil, err
+		}
+		model.Recent = present.Each(recent, c.show.Session)
+	}
+	if model.Today, err = s.today(); err != nil {
+		return nil, err
+	}
+	model.Limits, err = s.host.Store.Limits()
+	return model.View(), err
+}

@@ -1,0 +1,53 @@
+package handlers
+
+import (
+	"net/http"
+
+	"github.com/a-h/templ"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/static"
+	"agentdisplay/views"
+)
+
+// page adds a route that serves both a whole page and its content alone. A browser that is not
+// this computer's gets the empty shell, whose script then asks for the content with its key.
+func (s *Server) page(path, section string, content func(*call, views.Frame) (templ.Component, error)) {
+	s.route(access.Public, http.MethodGet, path, func(c *call) error {
+		if !c.isFragment() && !c.caller.AtComputer() {
+			return c.render(http.StatusOK, views.Shell(section, nil))
+		}
+		if err := c.caller.Require(access.Paired); err != nil {
+			return err
+		}
+		component, err := content(c, s.frame(c))
+		if err != nil {
+			return err
+		}
+		if !c.isFragment() {
+			component = views.Shell(section, component)
+		}
+		return c.render(http.StatusOK, component)
+	})
+}
+
+func (s *Server) frame(c *call) views.Frame {
+	active := s.host.Settings.Now()
+	frame := views.Frame{
+		Demo: s.host.Demo, Switches: s.host.Desk.Switches(), Strict: active.Denies, Progress: s.progress(c),
+		AtComputer: c.caller.AtComputer(), IsOwner: c.caller.Level == access.Owner, Now: s.host.Now(),
+	}
+	if frame.AtComputer {
+		frame.SettingsProblem = active.Problem
+	}
+	return frame
+}
+
+func (s *Server) bindStatic() {
+	files := http.StripPrefix("/static/", static.Handler())
+	s.route(access.Public, http.MethodGet, "/static/*file", func(c *call) error {
+		files.ServeHTTP(c.Writer, c.Request)
+		return nil
+	})
+	s.route(access.Public, http.MethodGet, "/healthz", func(c *call) error { return c.json(map[string]bool{"ok": true}) })
+}

@@ -1,0 +1,148 @@
+package handlers
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/present"
+	"agentdisplay/internal/provider/all"
+	"agentdisplay/internal/timeline"
+	"agentdisplay/store"
+	"agentdisplay/views"
+)
+
+const (
+	entriesPerPage     = 150
+	entriesPerResponse = 500
+)
+
+func (s *Server) bindSession() {
+	s.page("/sessions/:id", "sessions", s.sessionPage)
+	s.route(access.Paired, http.MethodGet, "/sessions/:id/calls/:call", func(c *call) error {
+		entry, whole, err := s.toolCall(c)
+		if err != nil {
+			return err
+		}
+		return c.render(http.StatusOK, views.CallDetail(entry, whole))
+	})
+	s.route(access.Paired, http.MethodGet, api+"/sessions/:id", s.sessionJSON)
+	s.route(access.Paired, http.MethodGet, api+"/sessions/:id/turns", s.turns)
+	s.route(access.Paired, http.MethodGet, api+"/sessions/:id/calls/:call", func(c *call) error {
+		entry, _, err := s.toolCall(c)
+		if err != nil {
+			return err
+		}
+		return c.json(entry)
+	})
+}
+
+func (s *Server) session(c *call) (domain.Session, error) {
+	id, err := c.id("id")
+	if err != nil {
+		return domain.Session{}, err
+	}
+	return s.host.Session(id)
+}
+
+// conversation reads a page of turns, adapted to the caller.
+func (s *Server) conversation(c *call, span store.EntryRange) (timeline.Page, error) {
+	page, err := s.host.Timeline.Page(span)
+	page.Turns, page.Subagents = present.Each(page.Turns, c.show.Turn), present.Each(page.Subagents, c.show.Subagent)
+	return page, err
+}
+
+func (s *Server) sessionJSON(c *call) error {
+	session, err := s.session(c)
+	if err != nil {
+		return err
+	}
+	page, err := s.conversation(c, store.EntryRange{Session: session.ID, Limit: 1})
+	if err != nil {
+		return err
+	}
+	return c.json(struct {
+		domain.Session
+		Subagents []domain.Subagent `json:"subagents"`
+	}{c.show.Session(session), page.Subagents})
+}
+
+func (s *Server) turns(c *call) error {
+	session, sessionErr := s.session(c)
+	from, fromErr := c.queryID("from")
+	subagent, subagentErr := c.queryID("subagent")
+	limit, limitErr := c.number("limit", entriesPerResponse, maxPageSize)
+	if err := cmp.Or(sessionErr, fromErr, subagentErr, limitErr); err != nil {
+		return err
+	}
+	page, err := s.conversation(c, store.EntryRange{Session: session.ID, Subagent: subagent, From: from, Limit: limit})
+	if err != nil {
+		return err
+	}
+	if page.Beyond != 0 {
+		c.linkNext(c.with("from", page.Beyond.String()))
+	}
+	return c.json(page.Turns)
+}
+
+func (s *Server) toolCall(c *call) (entry domain.Entry, whole bool, err error) {
+	session, sessionErr := s.session(c)
+	id, idErr := c.id("call")
+	if err := cmp.Or(sessionErr, idErr); err != nil {
+		return entry, false, err
+	}
+	entry, whole, err = s.host.Timeline.Call(session, id)
+	return c.show.Entry(entry), whole, err
+}
+
+// sessionPage shows the latest turns, those up to an entry, or those from an entry on.
+func (s *Server) sessionPage(c *call, frame views.Frame) (templ.Component, error) {
+	session, sessionErr := s.session(c)
+	from, fromErr := c.queryID("from")
+	until, untilErr := c.queryID("until")
+	subagent, subagentErr := c.queryID("subagent")
+	if err := cmp.Or(sessionErr, fromErr, untilErr, subagentErr); err != nil {
+		return nil, err
+	}
+	span := store.EntryRange{Session: session.ID, Subagent: subagent, From: cmp.Or(from, until), Backward: from == 0, Limit: entriesPerPage}
+	page, err := s.conversation(c, span)
+	if err != nil {
+		return nil, err
+	}
+	model := views.Session{Frame: frame, Session: c.show.Session(session), Turns: page.Turns, Subagents: page.Subagents, Subagent: subagent}
+	model.Gates = slices.DeleteFunc(present.Each(s.host.Gates.Pending(), c.show.Gate), func(g domain.Gate) bool { return g.SessionID != session.ID })
+	if frame.AtComputer {
+		model.Resume = resumeCommand(session)
+	}
+
+	earlier, later := page.Beyond, until
+	if !span.Backward {
+		earlier, later = 0, page.Beyond
+		if first, err := s.host.Store.Entries(store.EntryRange{Session: session.ID, Subagent: subagent, Limit: 1}); err == nil && len(first) > 0 && first[0].ID != from {
+			earlier = from
+		}
+	}
+	if earlier != 0 {
+		model.Earlier = c.with("until", earlier.String(), "from", "")
+	}
+	if later != 0 {
+		model.Later, model.Latest = c.with("from", later.String(), "until", ""), c.with("from", "", "until", "")
+	}
+	return model.View(), nil
+}
+
+func resumeCommand(session domain.Session) string {
+	agent, err := all.Find(session.Provider)
+	if err != nil {
+		return ""
+	}
+	command := domain.ShellJoin(agent.ResumeArgs(session.NativeID)...)
+	if session.Cwd == "" {
+		return command
+	}
+	return domain.ShellJoin("cd", session.Cwd) + " && " + command
+}

@@ -1,0 +1,124 @@
+package handlers
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/install"
+	"agentdisplay/internal/settings"
+	"agentdisplay/views"
+)
+
+func (s *Server) bindSettings() {
+	s.settingsPage("/settings", s.generalSettings)
+	s.route(access.Owner, http.MethodGet, "/settings/hooks/preview", s.previewHooks)
+	s.form(access.Owner, "/settings/hooks", s.changeHooks)
+	s.form(access.Owner, "/settings/switch", s.flipSetting)
+	s.form(access.Owner, "/settings/waits", s.changeWaits)
+	s.form(access.Owner, "/settings/test", func(c *call) error {
+		if err := s.host.TestApproval(c.Request.Context()); err != nil {
+			return err
+		}
+		return c.done("The test approval made the round trip")
+	})
+}
+
+// settingsPage adds a page that only the owner may see. Others are told where to find it.
+func (s *Server) settingsPage(path string, content func(*call, views.Frame) (templ.Component, error)) {
+	s.page(path, "settings", func(c *call, frame views.Frame) (templ.Component, error) {
+		if !frame.IsOwner {
+			return views.SettingsElsewhere(frame), nil
+		}
+		return content(c, frame)
+	})
+}
+
+// change edits the settings as the caller.
+func (s *Server) change(c *call, message string, edit func(*settings.Settings) error) error {
+	if err := s.host.Settings.Change(c.caller.Actor(), edit); err != nil {
+		return err
+	}
+	return c.done(message)
+}
+
+func (s *Server) generalSettings(c *call, frame views.Frame) (templ.Component, error) {
+	tested, err := s.host.RoundTripMade()
+	model := views.Settings{
+		Frame: frame, Values: s.host.Settings.Now().Settings, Hooks: s.host.HookStatuses(), Tested: tested, ForcedStrict: s.host.ForceStrict,
+		File: s.host.State.Settings(), UserHome: s.host.UserHome,
+	}
+	for _, pending := range s.host.Gates.Pending() {
+		if pending.SessionID == 0 {
+			model.Tests = append(model.Tests, pending)
+		}
+	}
+	return model.View(), err
+}
+
+func (s *Server) planHooks(c *call, provider string, uninstall bool) ([]*install.Plan, error) {
+	if s.host.Demo {
+		return nil, domain.Errorf(domain.Forbidden, "the demo does not touch your agents: start AgentDisplay without --demo")
+	}
+	return s.host.Installer.Plans(c.Request.Context(), install.Select(s.host.AgentHomes(), provider), uninstall)
+}
+
+func (s *Server) previewHooks(c *call) error {
+	plans, err := s.planHooks(c, c.Query("provider"), false)
+	return c.render(http.StatusOK, views.HookPreview(plans, err))
+}
+
+func (s *Server) changeHooks(c *call) error {
+	uninstall := c.field("action") == "uninstall"
+	plans, planErr := s.planHooks(c, c.field("provider"), uninstall)
+	_, applyErr := s.host.ApplyHooks(plans, c.caller.Actor())
+	if err := errors.Join(planErr, applyErr); err != nil {
+		return err
+	}
+	if uninstall {
+		return c.done("Hooks removed")
+	}
+	for _, status := range s.host.HookStatuses() {
+		if status.Condition == install.Untrusted {
+			return c.done("Hooks installed. One step is yours: " + status.Advice)
+		}
+	}
+	return c.done("Hooks installed")
+}
+
+func (s *Server) flipSetting(c *call) error {
+	name, on := c.field("name"), c.field("on") == "true"
+	if name == "paused" {
+		return s.host.Desk.SetPaused(on, c.caller.Actor())
+	}
+	tested, err := s.host.RoundTripMade()
+	if err != nil {
+		return err
+	}
+	if name == "strict" && on && !tested {
+		return domain.Errorf(domain.Conflict, "send a test approval first: with broken hooks, strict mode would deny every tool call")
+	}
+	return s.change(c, "Saved", func(values *settings.Settings) error {
+		field := map[string]*bool{"strict": &values.Strict, "holdCopilotInAway": &values.HoldCopilotInAway, "redactHeuristics": &values.RedactHeuristics}[name]
+		if field == nil {
+			return domain.Errorf(domain.Invalid, "there is no switch %.40q", name)
+		}
+		*field = on
+		return nil
+	})
+}
+
+func (s *Server) changeWaits(c *call) error {
+	return s.change(c, "Saved", func(values *settings.Settings) (err error) {
+		for name, field := range map[string]*int{"waitSeconds": &values.WaitSeconds, "awayWaitSeconds": &values.AwayWaitSeconds} {
+			if *field, err = strconv.Atoi(c.field(name)); err != nil {
+				return domain.Errorf(domain.Invalid, "a wait must be a whole number of seconds")
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,66 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/events"
+	"agentdisplay/internal/install"
+	"agentdisplay/internal/provider/claude"
+	"agentdisplay/store"
+)
+
+// ApplyHooks makes and logs the changes, and returns the plans that were applied.
+func (b *Base) ApplyHooks(plans []*install.Plan, actor domain.Actor) (applied []*install.Plan, err error) {
+	for _, plan := range plans {
+		failure := b.Store.Write(func(tx *store.Tx) error {
+			if plan.Diff != "" {
+				if err := tx.Log(plan.LogLine(actor, time.Now())); err != nil {
+					return err
+				}
+			}
+			return b.Installer.Apply(plan, time.Now())
+		})
+		if err = errors.Join(err, failure); failure == nil {
+			applied = append(applied, plan)
+		}
+	}
+	b.Hub.Publish(events.Settings | events.Activity)
+	return applied, err
+}
+
+// HookStatuses reports on every agent home.
+func (b *Base) HookStatuses() []install.Status { return b.Installer.Statuses(b.AgentHomes()) }
+
+const roundTripKey = "round_trip"
+
+// testRequest names no session, so that it leaves none behind.
+const testRequest = `{"hook_event_name": "PermissionRequest", "tool_name": "Test approval",
+	"tool_input": {"note": "Allow this to show that an answer gets back through the installed hook. Nothing will run."}}`
+
+// TestApproval sends a request through the installed relay, as an agent would, and waits for the
+// user to allow it.
+func (h *Host) TestApproval(ctx context.Context) error {
+	if !slices.ContainsFunc(h.HookStatuses(), func(s install.Status) bool { return s.Condition == install.Installed }) {
+		return domain.Errorf(domain.Invalid, "no agent has working hooks yet: install them first")
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	reply := h.Installer.RunHook(ctx, claude.Provider, "PermissionRequest", testRequest)
+	if gjson.GetBytes(reply, "hookSpecificOutput.decision.behavior").Str != "allow" {
+		return domain.Errorf(domain.Conflict, "the test was not allowed. If no card appeared, resume gating, or run `agentdisplay doctor`")
+	}
+	defer h.Hub.Publish(events.Settings)
+	return h.Store.Write(func(tx *store.Tx) error { return tx.SetMeta(roundTripKey, "made") })
+}
+
+// RoundTripMade reports whether a test approval has succeeded, which Settings asks for before strict mode.
+func (h *Host) RoundTripMade() (bool, error) {
+	made, err := h.Store.Meta(roundTripKey)
+	return made != "", err
+}

@@ -1,0 +1,83 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/internal/events"
+	"agentdisplay/internal/gate"
+	"agentdisplay/internal/status"
+	"agentdisplay/internal/timeline"
+	"agentdisplay/internal/triage"
+)
+
+// Host is everything but the network. Only one may use a state folder at a time: take its lock first.
+type Host struct {
+	*Base
+	Keys     *access.Keys
+	Gates    *gate.Keeper
+	Tracker  *status.Tracker
+	Desk     *triage.Desk
+	Timeline *timeline.Reader
+	Now      func() time.Time
+	// Demo is true when all data is made up.
+	Demo bool
+}
+
+// Open prepares the state folder and connects the parts.
+func Open(profile *Profile, now func() time.Time) (*Host, error) {
+	base, err := OpenBase(profile)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{Base: base, Now: now}
+	if err := h.connect(); err != nil {
+		return nil, errors.Join(err, base.Close())
+	}
+	return h, nil
+}
+
+func (h *Host) connect() error {
+	key, err := h.State.EnsurePairingKey()
+	if err != nil {
+		return err
+	}
+	h.Redactor.Add(key)
+	h.Keys = access.NewKeys(h.Store, key, h.Now)
+	if err := h.Settings.Publish(); err != nil {
+		return err
+	}
+	if h.Gates, err = gate.NewKeeper(h.Store, h.Hub, h.Redactor, h.Now); err != nil {
+		return err
+	}
+	h.Timeline = &timeline.Reader{Store: h.Store, Redactor: h.Redactor, Prices: h.Prices}
+	h.Tracker = status.New(status.Config{
+		Store: h.Store, Catalog: h.Catalog, Redactor: h.Redactor, Hub: h.Hub, Gates: h.Gates, Homes: h.AgentHomes, Now: h.Now,
+	})
+	h.Desk, err = triage.New(triage.Config{
+		Store: h.Store, Catalog: h.Catalog, Redactor: h.Redactor, Hub: h.Hub, Gates: h.Gates, Tracker: h.Tracker,
+		Settings: h.Settings, Poke: h.Indexer.Poke, Now: h.Now,
+	})
+	return err
+}
+
+// Run does the background work until ctx ends, and then releases every waiting agent.
+func (h *Host) Run(ctx context.Context) {
+	var group sync.WaitGroup
+	changes := h.Hub.Subscribe(events.Transcripts | events.Gates)
+	group.Go(func() { h.Tracker.Run(ctx, changes) })
+	group.Go(func() { h.Indexer.Run(ctx) })
+	group.Go(func() { h.Settings.Follow(ctx) })
+	group.Go(func() {
+		if err := h.Installer.RefreshBinary(); err != nil {
+			slog.Warn("hooks keep running the previous version", "cause", err)
+		}
+	})
+	<-ctx.Done()
+	h.Gates.Close()
+	group.Wait()
+}

@@ -1,0 +1,95 @@
+package present
+
+import (
+	"strings"
+	"unicode"
+
+	"agentdisplay/internal/domain"
+)
+
+// Audience adapts redacted data to who is looking. Away from the computer, the home folder shows
+// as ~, and a session has no folder or terminal.
+type Audience struct {
+	AtComputer bool
+	Home       string
+}
+
+// Text replaces the home folder where it starts a path.
+func (a Audience) Text(text string) string {
+	if a.AtComputer || len(a.Home) < 2 || !strings.Contains(text, a.Home) {
+		return text
+	}
+	inName := func(c byte) bool {
+		return c >= 0x80 || c == '_' || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))
+	}
+	var shown strings.Builder
+	for {
+		lead, rest, found := strings.Cut(text, a.Home)
+		if shown.WriteString(lead); !found {
+			return shown.String()
+		}
+		// Another folder may merely contain or begin with the same name.
+		word := lead[strings.LastIndexAny(lead, " \t\n\"'=:")+1:]
+		isInside := strings.Contains(strings.TrimLeft(word, "/"), "/")
+		isLonger := rest != "" && (inName(rest[0]) || len(rest) > 1 && (rest[0] == '-' || rest[0] == '.') && inName(rest[1]))
+		if text = rest; isInside || isLonger {
+			shown.WriteString(a.Home)
+		} else {
+			shown.WriteString("~")
+		}
+	}
+}
+
+// Session adapts a session.
+func (a Audience) Session(s domain.Session) domain.Session {
+	if s.Title, s.Activity = a.Text(s.Title), Visible(a.Text(s.Activity)); !a.AtComputer {
+		s.Cwd, s.Terminal, s.NativeID = "", "", ""
+	}
+	return s
+}
+
+// Gate adapts a gate.
+func (a Audience) Gate(g domain.Gate) domain.Gate {
+	g.Summary, g.Reason, g.SessionGrant, g.Tool = a.Text(g.Summary), a.Text(g.Reason), a.Text(g.SessionGrant), a.tool(g.Tool)
+	return g
+}
+
+// Entry adapts one step of a conversation.
+func (a Audience) Entry(e domain.Entry) domain.Entry {
+	e.Text, e.Output, e.Tool = a.Text(e.Text), a.Text(e.Output), a.tool(e.Tool)
+	return e
+}
+
+// Turn adapts a turn.
+func (a Audience) Turn(t domain.Turn) domain.Turn {
+	t.Prompt, t.Entries = a.Text(t.Prompt), Each(t.Entries, a.Entry)
+	return t
+}
+
+// Subagent adapts a helper.
+func (a Audience) Subagent(s domain.Subagent) domain.Subagent {
+	s.Description = a.Text(s.Description)
+	return s
+}
+
+// Activity adapts a line of the log.
+func (a Audience) Activity(line domain.Activity) domain.Activity {
+	line.Subject, line.Detail = a.Text(line.Subject), a.Text(line.Detail)
+	return line
+}
+
+func (a Audience) tool(tool *domain.Tool) *domain.Tool {
+	if tool == nil || a.AtComputer {
+		return tool
+	}
+	return mapTool(tool, a.Text)
+}
+
+// Each adapts a list. The result is never nil, so that it encodes as an array.
+func Each[T any](items []T, adapt func(T) T) []T {
+	adapted := make([]T, len(items))
+	for i, item := range items {
+		adapted[i] = adapt(item)
+	}
+	return adapted
+}

@@ -1,0 +1,84 @@
+package relay
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"agentdisplay/internal/state"
+)
+
+// KeyHeader carries a caller's key.
+const KeyHeader = "X-AgentDisplay-Key"
+
+// ErrNoHost means that nothing answers where the host should be.
+var ErrNoHost = errors.New("AgentDisplay is not running: start it with `agentdisplay`")
+
+// Client reaches the host over its socket, where nothing else can answer for it, or at AGENTDISPLAY_HOST.
+type Client struct {
+	transport *http.Transport
+	base, key string
+}
+
+// NewClient makes a client for the host of a state folder. It follows no redirect and uses no proxy.
+func NewClient(dir state.Dir) *Client {
+	c := &Client{transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true}, base: "http://localhost"}
+	if host := strings.TrimRight(os.Getenv("AGENTDISPLAY_HOST"), "/"); host != "" {
+		if c.base, c.key = host, os.Getenv("AGENTDISPLAY_KEY"); !strings.Contains(host, "://") {
+			c.base = "http://" + host
+		}
+		return c
+	}
+	c.transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) { return dir.Dial(ctx) }
+	return c
+}
+
+// Send returns the body of a successful response, which the caller closes.
+func (c *Client) Send(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.key != "" {
+		request.Header.Set(KeyHeader, c.key)
+	}
+	response, err := c.transport.RoundTrip(request)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
+		return nil, ErrNoHost
+	} else if err != nil {
+		return nil, fmt.Errorf("the host did not answer: %w", err)
+	}
+	if response.StatusCode != http.StatusOK {
+		defer response.Body.Close()
+		text, _ := io.ReadAll(io.LimitReader(response.Body, 4096)) // the status will do without it
+		return nil, fmt.Errorf("the host said %s: %s", response.Status, gjson.GetBytes(text, "error").Str)
+	}
+	return response.Body, nil
+}
+
+// Call sends and receives JSON, for commands.
+func (c *Client) Call(ctx context.Context, method, path string, in, out any) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	text, err := json.Marshal(in)
+	if err != nil {
+		return err
+	}
+	body, err := c.Send(ctx, method, path, text)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return json.NewDecoder(body).Decode(out)
+}

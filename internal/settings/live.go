@@ -1,0 +1,178 @@
+package settings
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/events"
+	"agentdisplay/internal/jsonfile"
+	"agentdisplay/internal/pricing"
+	"agentdisplay/internal/provider"
+	"agentdisplay/internal/redact"
+	"agentdisplay/internal/rules"
+	"agentdisplay/internal/state"
+	"agentdisplay/store"
+)
+
+// Environment is what turns settings into their effects.
+type Environment struct {
+	State    state.Dir
+	UserHome string
+	Ports    []string
+	// ForceStrict comes from the command line or the environment.
+	ForceStrict bool
+	// Homes, if set, replaces the agent folders of the settings.
+	Homes []provider.Home
+}
+
+// Active is settings in force, ready for use. It never changes.
+type Active struct {
+	Settings
+	AgentHomes []provider.Home
+	Engine     *rules.Engine
+	PriceTable *pricing.Table
+	// Denies is true in strict mode, whichever way that was turned on.
+	Denies bool
+	// Problem says why the file on disk is not the one in force.
+	Problem string
+}
+
+// Activate prepares valid settings for use.
+func (e Environment) Activate(s Settings) (*Active, error) {
+	active := &Active{Settings: s, AgentHomes: e.Homes, PriceTable: pricing.New(s.Prices), Denies: s.Strict || e.ForceStrict}
+	if e.Homes == nil {
+		active.AgentHomes = s.Homes(e.UserHome)
+	}
+	machine := rules.Machine{Home: e.UserHome, Temp: os.TempDir(), State: string(e.State), Ports: e.Ports}
+	for _, home := range active.AgentHomes {
+		machine.HookFiles = append(machine.HookFiles, home.HookFile())
+	}
+	var err error
+	active.Engine, err = rules.New(s.Rules, machine)
+	return active, err
+}
+
+// Live is the settings of a running host. It follows edits to the file.
+type Live struct {
+	Environment
+	store    *store.Store
+	hub      *events.Hub
+	redactor *redact.Redactor
+	active   atomic.Pointer[Active]
+	saving   sync.Mutex
+}
+
+// NewLive puts settings in force.
+func NewLive(env Environment, s Settings, db *store.Store, hub *events.Hub, redactor *redact.Redactor) (*Live, error) {
+	live := &Live{Environment: env, store: db, hub: hub, redactor: redactor}
+	active, err := env.Activate(s)
+	live.active.Store(active)
+	return live, err
+}
+
+// Now is the settings in force.
+func (l *Live) Now() *Active { return l.active.Load() }
+
+// Publish writes what others read from the folder: the file itself if it is missing, and the strict mark.
+func (l *Live) Publish() error {
+	if text, err := jsonfile.Read(l.State.Settings()); text == nil && err == nil {
+		document, _ := jsonfile.Parse([]byte("{}\n")) // constant
+		for key, value := range members(l.Now().Settings) {
+			document.Root().Set(key, value)
+		}
+		if err := jsonfile.Write(l.State.Settings(), document.Bytes()); err != nil {
+			return err
+		}
+	}
+	return l.State.MarkStrict(l.Now().Denies)
+}
+
+// Change edits the file as it is on disk, and logs the change in the same step. Keys that stay
+// the same keep their comments and layout.
+func (l *Live) Change(actor domain.Actor, edit func(*Settings) error) error {
+	l.saving.Lock()
+	defer l.saving.Unlock()
+	settings, document, err := load(l.State.Settings())
+	if err != nil {
+		return err
+	}
+	before := snapshot(settings)
+	if err := edit(&settings); err != nil {
+		return err
+	}
+	if err := settings.validate(); err != nil {
+		return err
+	}
+	for key, value := range members(settings) {
+		if string(value) != before[key] {
+			document.Root().Set(key, value)
+		}
+	}
+	return l.adopt(actor, settings, func() error { return jsonfile.Write(l.State.Settings(), document.Bytes()) })
+}
+
+func (l *Live) adopt(actor domain.Actor, settings Settings, save func() error) error {
+	active, err := l.Activate(settings)
+	if err != nil {
+		return err
+	}
+	before := snapshot(l.Now().Settings)
+	err = l.store.Write(func(tx *store.Tx) error {
+		for key, value := range members(settings) {
+			if string(value) == before[key] {
+				continue
+			}
+			line := actor.Did(domain.ActionSettings, key, time.Now())
+			line.Detail, _ = l.redactor.Summary(describe(before[key], string(value)), 2000)
+			if err := tx.Log(line); err != nil {
+				return err
+			}
+		}
+		return errors.Join(save(), l.State.MarkStrict(active.Denies))
+	})
+	if err == nil {
+		l.active.Store(active)
+		l.hub.Publish(events.Settings | events.Activity)
+	}
+	return err
+}
+
+// Follow puts edits to the file in force until ctx ends. A broken file leaves the last good settings.
+func (l *Live) Follow(ctx context.Context) {
+	var seen time.Time
+	for tick := time.Tick(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		if info, err := os.Stat(l.State.Settings()); err == nil && !info.ModTime().Equal(seen) {
+			seen = info.ModTime()
+			l.Reload()
+		}
+	}
+}
+
+// Reload reads the file again.
+func (l *Live) Reload() {
+	l.saving.Lock()
+	defer l.saving.Unlock()
+	settings, err := Load(l.State.Settings())
+	if now := l.Now(); err == nil && (now.Problem != "" || jsonfile.Compact(settings) != jsonfile.Compact(now.Settings)) {
+		err = l.adopt(domain.Actor{Name: "an edit of settings.json"}, settings, func() error { return nil })
+	}
+	if err != nil {
+		slog.Warn("the last good settings stay in force", "cause", err)
+		kept := *l.Now()
+		kept.Problem = l.redactor.Text(strings.ReplaceAll(err.Error(), l.State.Settings(), "settings.json"))
+		l.active.Store(&kept)
+		l.hub.Publish(events.Settings)
+	}
+}

@@ -1,0 +1,124 @@
+// Package settings reads, checks and saves settings.json.
+package settings
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/jsonfile"
+	"agentdisplay/internal/pricing"
+	"agentdisplay/internal/provider"
+	"agentdisplay/internal/provider/all"
+	"agentdisplay/internal/rules"
+)
+
+// Settings is the content of the file.
+type Settings struct {
+	// Strict denies a tool call that gets no answer.
+	Strict bool `json:"strict"`
+	// WaitSeconds and AwayWaitSeconds bound a wait that hides the agent's own prompt.
+	WaitSeconds     int `json:"waitSeconds"`
+	AwayWaitSeconds int `json:"awayWaitSeconds"`
+	// HoldCopilotInAway makes gates of Copilot's calls, most of which it would not ask about.
+	HoldCopilotInAway bool `json:"holdCopilotInAway"`
+	// RedactHeuristics is read at start. Exact secrets are hidden either way.
+	RedactHeuristics bool                     `json:"redactHeuristics"`
+	Rules            rules.Config             `json:"rules"`
+	AgentFolders     []AgentFolder            `json:"agentFolders"`
+	Prices           map[string]pricing.Price `json:"prices"`
+}
+
+// AgentFolder is an agent home besides the default one.
+type AgentFolder struct {
+	Provider string `json:"provider"`
+	Path     string `json:"path"`
+}
+
+// Defaults is what a missing file or key means.
+func Defaults() Settings {
+	return Settings{WaitSeconds: 90, AwayWaitSeconds: 600, RedactHeuristics: true, AgentFolders: []AgentFolder{}, Prices: map[string]pricing.Price{}}
+}
+
+// MaxWaitSeconds is below the timeout of the installed hooks.
+const MaxWaitSeconds = 12 * 60 * 60
+
+const maxFileBytes = 1 << 20
+
+// Load reads the file. An error names the file and, where it can, the line.
+func Load(path string) (Settings, error) {
+	settings, _, err := load(path)
+	return settings, err
+}
+
+func load(path string) (Settings, *jsonfile.Document, error) {
+	text, err := jsonfile.Read(path)
+	if err != nil {
+		return Defaults(), nil, err
+	}
+	settings, document, err := parse(text)
+	if err != nil {
+		return Defaults(), nil, domain.Errorf(domain.Invalid, "%s: %v", path, err)
+	}
+	return settings, document, nil
+}
+
+func parse(text []byte) (Settings, *jsonfile.Document, error) {
+	settings := Defaults()
+	if len(text) > maxFileBytes {
+		return settings, nil, fmt.Errorf("it is larger than %d bytes", maxFileBytes)
+	}
+	document, err := jsonfile.Parse(text)
+	if err != nil {
+		return settings, nil, err
+	}
+	standard := document.Standard()
+	decoder := json.NewDecoder(bytes.NewReader(standard))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&settings); err != nil {
+		return settings, nil, jsonfile.Locate(standard, err)
+	}
+	return settings, document, settings.validate()
+}
+
+func (s *Settings) validate() error {
+	for name, seconds := range map[string]int{"waitSeconds": s.WaitSeconds, "awayWaitSeconds": s.AwayWaitSeconds} {
+		if seconds < 1 || seconds > MaxWaitSeconds {
+			return domain.Errorf(domain.Invalid, "%s is %d: it must be from 1 to %d", name, seconds, MaxWaitSeconds)
+		}
+	}
+	for _, folder := range s.AgentFolders {
+		if _, err := all.Find(folder.Provider); err != nil {
+			return err
+		}
+		if !filepath.IsAbs(folder.Path) && !strings.HasPrefix(folder.Path, "~/") {
+			return domain.Errorf(domain.Invalid, "the agent folder %.80q must be absolute, or start with ~/", folder.Path)
+		}
+	}
+	for model, price := range s.Prices {
+		if err := price.Validate(); err != nil {
+			return domain.Errorf(domain.Invalid, "the price of %.80q: %v", model, err)
+		}
+	}
+	return s.Rules.Validate()
+}
+
+// Homes lists each agent's default folder, and then the added ones.
+func (s *Settings) Homes(userHome string) []provider.Home {
+	var homes []provider.Home
+	for _, p := range all.Providers {
+		homes = append(homes, p.DefaultHome(userHome))
+	}
+	for _, folder := range s.AgentFolders {
+		p, _ := all.Find(folder.Provider) // validated
+		home := provider.Home{Provider: p, Dir: filepath.Clean(domain.ExpandHome(folder.Path, userHome))}
+		if !slices.Contains(homes, home) {
+			homes = append(homes, home)
+		}
+	}
+	return homes
+}

@@ -1,0 +1,105 @@
+// Package state is AgentDisplay's own folder: where its files are, and who may serve from it.
+package state
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"agentdisplay/internal/redact"
+)
+
+// Dir is the absolute path of the state folder.
+type Dir string
+
+// Locate finds the folder, without creating it.
+func Locate() (Dir, error) {
+	if folder := os.Getenv("AGENTDISPLAY_HOME"); folder != "" {
+		absolute, err := filepath.Abs(folder)
+		return Dir(absolute), err
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find your home folder (%w): set AGENTDISPLAY_HOME", err)
+	}
+	return Dir(filepath.Join(home, ".agentdisplay")), nil
+}
+
+func (d Dir) path(names ...string) string { return filepath.Join(string(d), filepath.Join(names...)) }
+
+// Database is the SQLite file.
+func (d Dir) Database() string { return d.path("agentdisplay.db") }
+
+// Settings is the file that users may edit.
+func (d Dir) Settings() string { return d.path("settings.json") }
+
+// Binary is the copy of the program that hooks run, so that they outlive a checkout or a download.
+func (d Dir) Binary() string { return d.path("bin", "agentdisplay") }
+
+// StrictMark exists while strict mode is on, so that a relay knows even when the host is down.
+func (d Dir) StrictMark() string { return d.path("strict") }
+
+// PairingKeyFile holds the pairing key as plain text.
+func (d Dir) PairingKeyFile() string { return d.path("pairing-key") }
+
+// Create makes the folder, private to this account.
+func (d Dir) Create() error {
+	if err := errors.Join(os.MkdirAll(string(d), 0o700), os.Chmod(string(d), 0o700)); err != nil {
+		return fmt.Errorf("cannot use %s as the state folder (set AGENTDISPLAY_HOME to use another): %w", d, err)
+	}
+	return nil
+}
+
+// Lock claims the folder for one host. The system frees it when the process ends, however it ends.
+func (d Dir) Lock() (unlock func() error, err error) {
+	lock := flock.New(d.path("host.lock"), flock.SetPermissions(0o600))
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		err = fmt.Errorf("AgentDisplay is already running on %s: `agentdisplay open` shows it, or set AGENTDISPLAY_HOME to run a second one", d)
+	}
+	return lock.Unlock, err
+}
+
+// NewKey makes a key of 130 random bits.
+func NewKey() string { return redact.KeyPrefix + rand.Text() }
+
+// minKeyLength keeps a key that a user wrote into the file from being guessed.
+const minKeyLength = 16
+
+// PairingKey reads the key, or returns "" if there is none yet.
+func (d Dir) PairingKey() (string, error) {
+	text, err := os.ReadFile(d.PairingKeyFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return strings.Trim(string(text), "\ufeff \t\r\n"), err
+}
+
+// EnsurePairingKey reads the key, and makes it at the first start.
+func (d Dir) EnsurePairingKey() (string, error) {
+	key, err := d.PairingKey()
+	switch {
+	case err != nil:
+		return "", err
+	case key == "":
+		key = NewKey()
+		return key, os.WriteFile(d.PairingKeyFile(), []byte(key+"\n"), 0o600)
+	case len(key) < minKeyLength:
+		return "", fmt.Errorf("the key in %s is shorter than %d characters: delete the file to get a new one", d.PairingKeyFile(), minKeyLength)
+	}
+	return key, nil
+}
+
+// MarkStrict creates or removes the StrictMark.
+func (d Dir) MarkStrict(strict bool) error {
+	if strict {
+		return os.WriteFile(d.StrictMark(), []byte("While this file exists, hooks deny tool calls when the host does not answer.\n"), 0o600)
+	}
+	return os.RemoveAll(d.StrictMark())
+}

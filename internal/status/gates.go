@@ -1,0 +1,35 @@
+package status
+
+import (
+	"time"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/gate"
+	"agentdisplay/internal/proc"
+)
+
+// promptDelay is how long an agent may take to note that it is waiting, after it has told us.
+const promptDelay = 400 * time.Millisecond
+
+// retireGates ends the gates whose requests are over. Claude Code leaves its hook running after a
+// "Yes" in the terminal, and after it is killed, so nothing else would.
+func (t *Tracker) retireGates(r records) {
+	t.Gates.Withdraw(gate.AgentEnded, func(request *gate.Request) bool {
+		return request.Process.PID != 0 && !proc.Alive(request.Process)
+	})
+	prompted := map[domain.ID]bool{}
+	t.Gates.Withdraw(gate.AnsweredInTerminal, func(request *gate.Request) bool {
+		if !request.KeepsPrompt {
+			return false
+		}
+		record := r.open[request.SessionID].Signal
+		prompted[request.ID] = t.prompted[request.ID] || record.Status == domain.NeedsYou && r.readAt.After(request.CreatedAt)
+		movedOn := prompted[request.ID] || record.At.After(request.CreatedAt) && r.readAt.Sub(record.At) > promptDelay
+		if record.Status != "" && record.Status != domain.NeedsYou && movedOn {
+			return true
+		}
+		call, err := t.Store.Entry(request.SessionID, domain.NewID(request.CallID))
+		return request.CallID != "" && err == nil && call.Outcome != domain.Running
+	})
+	t.prompted = prompted
+}

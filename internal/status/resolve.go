@@ -1,0 +1,109 @@
+package status
+
+import (
+	"cmp"
+	"time"
+
+	"agentdisplay/internal/domain"
+)
+
+const (
+	// hookLead is how long a hook's word beats the agent's own status file, which follows it.
+	hookLead = 1500 * time.Millisecond
+	// recordGrace covers a CLI too old to keep a record of being open, next to a newer one that does.
+	recordGrace = time.Minute
+	// With no process to ask, age is the last resort.
+	idleAfter  = 10 * time.Minute
+	endedAfter = 30 * time.Minute
+)
+
+// liveness is what is known about a session's process.
+type liveness int
+
+const (
+	unknown liveness = iota
+	// unrecorded means that the agent keeps records of its open sessions, and has none for this one.
+	unrecorded
+	alive
+	dead
+)
+
+// evidence is everything that bears on one session's status.
+type evidence struct {
+	// gate is the oldest that waits.
+	gate *domain.Gate
+	// record is what the agent's own status file says.
+	record, hook, transcript domain.Signal
+	process                  liveness
+	updatedAt                time.Time
+	shown                    domain.Signal
+}
+
+// resolve weighs the evidence. A gate is certain, then the process, then the agent's own record,
+// then the later of hook and transcript.
+func resolve(e evidence, now time.Time) domain.Signal {
+	if e.gate != nil {
+		return domain.Signal{Status: domain.NeedsYou, At: e.gate.CreatedAt, Note: waitingOn(e.gate)}
+	}
+	claim := e.transcript
+	if e.hook.Status != "" && !e.hook.At.Before(claim.At) {
+		claim = e.hook
+	}
+	if claim.Status == "" {
+		claim = domain.Signal{Status: domain.Idle, At: e.updatedAt}
+	}
+	age := now.Sub(latest(claim.At, e.updatedAt))
+	if e.isOver(claim, age) {
+		if claim.Status == domain.Failed || e.transcript.Status == domain.Failed {
+			return domain.Signal{Status: domain.Failed, At: now, Note: cmp.Or(claim.Note, e.transcript.Note)}
+		}
+		return domain.Signal{Status: domain.Ended, At: now}
+	}
+	if e.record.Status != "" {
+		claim = e.againstRecord(claim, now)
+	}
+	if claim.Status == domain.Ended || claim.Status == domain.Working && e.process != alive && age > idleAfter {
+		return domain.Signal{Status: domain.Idle, At: claim.At}
+	}
+	if claim.Status == domain.NeedsYou {
+		claim.Note = domain.TerminalWait + cmp.Or(claim.Note, "a prompt")
+	}
+	return claim
+}
+
+func (e *evidence) isOver(claim domain.Signal, age time.Duration) bool {
+	switch {
+	case e.process == dead:
+		return true
+	case e.process == alive:
+		return claim.Status == domain.Ended && !e.record.At.After(claim.At)
+	case e.shown.Status == domain.Ended && e.shown.At.After(claim.At):
+		return true // lines that were read after the process ended do not bring it back
+	}
+	return claim.Status == domain.Ended || age > endedAfter || e.process == unrecorded && age > recordGrace
+}
+
+// againstRecord lets the agent's own record decide, and keeps the claim's detail where they agree.
+func (e *evidence) againstRecord(claim domain.Signal, now time.Time) domain.Signal {
+	switch {
+	case claim.Status == e.record.Status && (claim.Note != "" || claim.Status == domain.Working):
+		return claim
+	case claim.Status == domain.Failed && e.record.Status == domain.Idle:
+		return claim
+	case e.hook.At.After(e.record.At) && now.Sub(e.hook.At) < hookLead:
+		return e.hook
+	}
+	return e.record
+}
+
+func waitingOn(gate *domain.Gate) string {
+	verb := map[domain.ToolKind]string{domain.ToolQuestion: "asks", domain.ToolPlan: "proposes", domain.ToolEdit: "wants to change", domain.ToolCommand: "wants to run", domain.ToolRead: "wants to read"}
+	return cmp.Or(verb[gate.Kind], "wants to use "+gate.ToolName+":") + " " + domain.Headline(gate.Summary, maxActivity)
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

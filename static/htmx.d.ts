@@ -1,0 +1,12 @@
+// The part of htmx that the scripts use.
+
+interface HtmxContext {
+  sourceElement: HTMLElement;
+  target: HTMLElement;
+  request: { method: string; headers: Record<string, string>; body: FormData | null; submitter?: HTMLButtonElement };
+  response?: { status: number };
+}
+
+declare const htmx: {
+  ajax(method: string, address: string, options: { source: Element; target: Element; swap: string; timeout?: number }): Promise<void>;
+};

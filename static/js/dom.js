@@ -1,0 +1,47 @@
+// Typed access to the page.
+
+/**
+ * @param {string} selector
+ * @param {ParentNode} [root]
+ * @returns {HTMLElement | null}
+ */
+export function find(selector, root = document) {
+  return root.querySelector(selector);
+}
+
+/**
+ * @param {string} selector
+ * @param {ParentNode} [root]
+ * @returns {HTMLElement[]}
+ */
+export function findAll(selector, root = document) {
+  return [.../** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(selector))];
+}
+
+/**
+ * Handles an event on every element that matches, now or later.
+ * @param {string} type
+ * @param {string} selector
+ * @param {(element: HTMLElement, event: Event) => unknown} handle
+ */
+export function on(type, selector, handle) {
+  document.addEventListener(
+    type,
+    (event) => {
+      const element = event.target instanceof Element && event.target.closest(selector);
+      if (element instanceof HTMLElement) handle(element, event);
+    },
+    true,
+  );
+}
+
+/**
+ * Handles one of htmx's events.
+ * @param {string} name
+ * @param {(context: HtmxContext, event: CustomEvent) => void} handle
+ */
+export function onHtmx(name, handle) {
+  document.addEventListener(`htmx:${name}`, (event) => {
+    if (event instanceof CustomEvent) handle(event.detail.ctx, event);
+  });
+}

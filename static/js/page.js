@@ -1,0 +1,97 @@
+// Keeps the page's content current by fetching it again and morphing it in.
+import { updateTitle } from "./attention.js";
+import { tick } from "./clock.js";
+import { find, findAll, on, onHtmx } from "./dom.js";
+import { steady, trackPointer } from "./steady.js";
+
+/** Changes that are not urgent redraw the page at most this often. */
+const CALM_MS = 80;
+
+const main = /** @type {HTMLElement} */ (find("#main"));
+let fetching = false;
+let stale = false;
+let byUser = false;
+let lastFetch = 0;
+let timer = 0;
+/** @type {(() => void) | undefined} */
+let afterMorph;
+
+export async function refresh() {
+  clearTimeout(timer);
+  timer = 0;
+  stale = fetching || (document.hidden && find("#page") !== null);
+  if (stale) return;
+  fetching = true;
+  lastFetch = performance.now();
+  await htmx.ajax("GET", location.pathname + location.search, { source: main, target: main, swap: "innerMorph", timeout: 10_000 });
+  fetching = false;
+  if (stale) void refresh();
+}
+
+/** @param {{topics: string[], sessionIds: string[] | null}} change */
+export function noteChange({ topics, sessionIds }) {
+  const wanted = find("#page")?.dataset.topics?.split(" ") ?? topics;
+  const matches = (/** @type {string} */ topic) => {
+    const [, session] = topic.split("session:");
+    return session ? (sessionIds?.includes(session) ?? true) : topics.includes(topic);
+  };
+  if (!wanted.some(matches)) return;
+  const wait = topics.includes("gates") ? 0 : lastFetch + CALM_MS - performance.now();
+  if (wait <= 0) void refresh();
+  else timer ||= setTimeout(refresh, wait);
+}
+
+/** Fills the parts that wait for the details element around them to open. */
+function loadOpened() {
+  for (const part of findAll("details[open] > [data-load]")) {
+    const address = part.dataset.load ?? "";
+    delete part.dataset.load;
+    void htmx.ajax("GET", address, { source: part, target: part, swap: "innerHTML" });
+  }
+}
+
+/** Starts where the address points, or at the end of a conversation that is going on. */
+function takePosition() {
+  const target = location.hash && document.getElementById(location.hash.slice(1));
+  if (target) {
+    target.dataset.liveTarget = "";
+    target.scrollIntoView({ block: "center" });
+    target.focus({ preventScroll: true });
+  } else if (find("[data-follow]")) scrollTo(0, document.documentElement.scrollHeight);
+}
+
+onHtmx("before:swap", (context, event) => {
+  if (context.target !== main) return;
+  const next = event.detail.tasks[0].fragment;
+  tick(next);
+  afterMorph = find("#page") ? steady(next, byUser) : takePosition;
+  byUser &&= stale;
+});
+
+onHtmx("after:swap", (context) => {
+  if (context.target !== main) return;
+  afterMorph?.();
+  updateTitle();
+  loadOpened();
+});
+
+on("toggle", "details", loadOpened);
+
+on("submit", "form[data-filter]", (_form, event) => event.preventDefault());
+on("input", "form[data-filter]", (form) => {
+  const fields = [...new FormData(/** @type {HTMLFormElement} */ (form))].filter(([, value]) => value !== "");
+  const query = new URLSearchParams(fields.map(([name, value]) => [name, String(value)])).toString();
+  history.replaceState(null, "", location.pathname + (query && `?${query}`));
+  byUser = true;
+  void refresh();
+});
+
+document.addEventListener("visibilitychange", () => stale && refresh());
+trackPointer(refresh);
+
+export function showFirst() {
+  tick();
+  updateTitle();
+  if (find("#page")) takePosition();
+  else void refresh();
+}

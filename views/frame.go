@@ -1,0 +1,80 @@
+// Package views renders the pages. Each has a typed model whose text is already redacted.
+package views
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"agentdisplay/internal/domain"
+	"agentdisplay/internal/ingest"
+	"agentdisplay/internal/provider/all"
+	"agentdisplay/internal/triage"
+)
+
+// Frame is what every page shows around its own content.
+type Frame struct {
+	triage.Switches
+	Demo, Strict        bool
+	AtComputer, IsOwner bool
+	Progress            ingest.Progress
+	SettingsProblem     string
+	Now                 time.Time
+}
+
+// progressWorthShowing keeps the progress bar from flashing at every appended line.
+const progressWorthShowing = 8 << 20
+
+func (f Frame) showsProgress() bool {
+	return f.Progress.Counting || f.Progress.BytesLeft > progressWorthShowing
+}
+
+type section struct{ id, path, label, shortcut string }
+
+var sections = []section{
+	{"overview", "/", "Overview", "o"},
+	{"approvals", "/approvals", "Approvals", "a"},
+	{"sessions", "/sessions", "Sessions", "s"},
+	{"usage", "/usage", "Usage", "u"},
+	{"activity", "/activity", "Activity", "l"},
+	{"settings", "/settings", "Settings", ","},
+}
+
+// choice is one option of a select.
+type choice struct{ value, label string }
+
+func providerChoices(anyLabel string) []choice {
+	choices := []choice{{"", anyLabel}}
+	for _, p := range all.Providers {
+		choices = append(choices, choice{p.Name, p.Label})
+	}
+	return choices
+}
+
+func sessionPath(id domain.ID) string { return "/sessions/" + id.String() }
+
+func titleOf(s domain.Session) string {
+	if s.Title == "" {
+		return "New session"
+	}
+	return s.Title
+}
+
+func capitalized(text string) string {
+	if text == "" || text[0] >= 0x80 {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+func percentOf(part, whole int64) float64 { return min(100, 100*float64(part)/float64(max(1, whole))) }
+
+func percent(value float64) string { return fmt.Sprintf("%.0f%%", value) }
+
+// shortPath writes the home folder as ~.
+func shortPath(path, home string) string {
+	if relative := domain.RelativePath(home, path); relative != path {
+		return strings.TrimSuffix("~/"+relative, "/.")
+	}
+	return path
+}
