@@ -1,6 +1,6 @@
 // The real agent CLIs, set up to talk to the mock model from a sandbox.
 import { randomBytes } from "node:crypto";
-import type { Model, Step } from "./model.ts";
+import type { Call, Model, Scripted } from "./model.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { Terminal } from "./terminal.ts";
 
@@ -8,8 +8,27 @@ export type AgentName = "claude" | "codex" | "copilot";
 
 const launch: Record<AgentName, { args: string[]; ready: RegExp }> = {
   claude: { args: ["--permission-mode", "manual"], ready: /❯/ },
-  codex: { args: ["--dangerously-bypass-hook-trust", "--ask-for-approval", "on-request", "--sandbox", "danger-full-access"], ready: /gpt-5\.5.* · /i },
+  codex: { args: ["--dangerously-bypass-hook-trust", "--ask-for-approval", "on-request", "--sandbox", "read-only"], ready: /gpt-5\.5.* · /i },
   copilot: { args: [], ready: /\/ commands/ },
+};
+
+/** A call that each agent asks about before it runs the command. */
+export function askingCall(name: AgentName, run: string): Call {
+  return name === "codex" ? { run, input: { sandbox_permissions: "require_escalated", justification: "It writes a file." } } : { run };
+}
+
+/** What each agent's own permission prompt says. */
+export const prompts: Record<AgentName, RegExp> = {
+  claude: /Do you want to proceed\?/,
+  codex: /Would you like to run the following command\?/,
+  copilot: /Do you want to run this command\?/,
+};
+
+/** Arguments under which an agent runs every command without asking. */
+export const unasking: Record<AgentName, string[]> = {
+  claude: ["--permission-mode", "manual", "--allowedTools", "Bash"],
+  codex: ["--dangerously-bypass-hook-trust", "--ask-for-approval", "never", "--sandbox", "danger-full-access"],
+  copilot: ["--allow-all-tools"],
 };
 
 export class Agents {
@@ -59,18 +78,22 @@ trust_level = "trusted"
   }
 
   /** Opens an agent in a terminal, and waits for its input line. */
-  async open(name: AgentName, args = launch[name].args) {
+  async open(name: AgentName, args = launch[name].args, ready = launch[name].ready) {
     const terminal = new Terminal(this.#sandbox, [name, ...args]);
     this.#terminals.push(terminal);
-    await terminal.shows(launch[name].ready);
+    await terminal.shows(ready);
     return terminal;
   }
 
   /** Types a prompt that makes the model take these steps, and returns it. */
-  async ask(terminal: Terminal, ...steps: Step[]) {
+  async ask(terminal: Terminal, ...steps: Scripted[]) {
     const prompt = this.#model.script(...steps);
-    await terminal.submit(prompt, () => this.#model.heard.some((body) => body.includes(prompt)));
+    await terminal.submit(prompt, () => this.#model.wasTold(prompt));
     return prompt;
+  }
+
+  screens() {
+    return this.#terminals.map((terminal) => terminal.screen().replace(/\s+\n/g, "\n")).join("\n");
   }
 
   close() {

@@ -18,6 +18,9 @@ export interface Step {
   after?: Promise<unknown>;
 }
 
+/** A step, or a function that makes one from the body of the request. */
+export type Scripted = Step | ((request: string) => Step);
+
 interface Body {
   model: string;
   tools?: unknown[];
@@ -41,7 +44,7 @@ export class Model {
   url = "";
   /** The bodies of the scripted requests, to check what an agent was told. */
   readonly heard: string[] = [];
-  #scripts = new Map<string, Step[]>();
+  #scripts = new Map<string, Scripted[]>();
   #server = createServer((request, response) => void this.#answer(request, response));
 
   async start() {
@@ -55,7 +58,7 @@ export class Model {
   }
 
   /** Returns a prompt that makes the model take these steps and then say "All done." */
-  script(...steps: Step[]): string {
+  script(...steps: Scripted[]): string {
     const prompt = `Do job${this.#scripts.size + 1}x`;
     this.#scripts.set(prompt, steps);
     return prompt;
@@ -79,6 +82,11 @@ export class Model {
     response.end();
   }
 
+  /** Reports whether an agent has passed this text on to the model. */
+  wasTold(text: string) {
+    return this.heard.some((body) => body.includes(text));
+  }
+
   #next(body: Body, raw: string): Step {
     if (!body.tools?.length || raw.includes("json_schema")) return { say: '{"title": "Scripted job"}' };
     const typed = (body.messages ?? body.input ?? [])
@@ -86,7 +94,8 @@ export class Model {
       .flatMap(({ content }) => (typeof content === "string" ? content : (content ?? []).map((block) => block.text ?? "")));
     const prompt = typed.join("\n").match(/Do job\d+x/g)?.at(-1) ?? "";
     this.heard.push(raw);
-    return this.#scripts.get(prompt)?.shift() ?? { say: "All done." };
+    const step = this.#scripts.get(prompt)?.shift() ?? { say: "All done." };
+    return typeof step === "function" ? step(raw) : step;
   }
 }
 

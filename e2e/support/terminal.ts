@@ -22,7 +22,11 @@ export class Terminal {
   }
 
   screen() {
-    return this.#tmux("capture-pane", "-p", "-J");
+    try {
+      return this.#tmux("capture-pane", "-p", "-J");
+    } catch {
+      return "(the terminal has closed)";
+    }
   }
 
   async shows(text: string | RegExp) {
@@ -31,6 +35,25 @@ export class Terminal {
 
   press(...keys: string[]) {
     this.#tmux("send-keys", ...keys);
+  }
+
+  /** Answers a dialog. A CLI ignores keys for a moment after it opens one, so this repeats until it closes. */
+  async answer(dialog: RegExp, key: string) {
+    await this.shows(dialog);
+    await expect(async () => {
+      if (dialog.test(this.screen())) this.press(key);
+      await expect.poll(() => this.screen(), { intervals: [20], timeout: 3000 }).not.toMatch(dialog);
+    }).toPass({ timeout: 60_000 });
+  }
+
+  /** Moves down a menu to an item, and picks it. */
+  async choose(item: RegExp) {
+    const selected = new RegExp(`› .*${item.source}`);
+    await expect(async () => {
+      if (!selected.test(this.screen())) this.press("Down");
+      await expect.poll(() => this.screen(), { intervals: [20], timeout: 1000 }).toMatch(selected);
+    }).toPass({ timeout: 60_000 });
+    await this.answer(item, "Enter");
   }
 
   /** Types a prompt and sends it. A CLI may take an early Enter as part of a paste, so it repeats until sent says so. */

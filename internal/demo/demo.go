@@ -54,7 +54,7 @@ func Start(ctx context.Context, h *host.Host) (wait func(), err error) {
 	}
 	var actors sync.WaitGroup
 	for i, j := range jobs[:liveJobs] {
-		live := newActor(h, rand.New(rand.NewPCG(uint64(i), 3)), j, h.Now().Add(-time.Duration(9+7*i)*time.Minute))
+		live := newActor(h, rand.New(rand.NewPCG(uint64(i), 3)), j, h.Now().Add(-time.Duration(9+3*i)*time.Minute))
 		live.work(j.steps)
 		live.Reply(live.usage(), j.reply)
 		actors.Go(func() { live.play(ctx) })

@@ -66,10 +66,10 @@ func (b *books) add(session *store.SessionFacts, requests []domain.Request) erro
 	if err != nil || len(rivals) == 0 {
 		return err
 	}
-	born := map[domain.ID]int64{id: session.BornAt}
+	ages := map[domain.ID]store.SessionFacts{id: *session}
 	for i, claim := range claims {
 		if rival, contested := rivals[claim]; contested {
-			if err := b.contest(id, own.Find(keys[i]), rival, born); err != nil {
+			if err := b.contest(id, own.Find(keys[i]), rival, ages); err != nil {
 				return err
 			}
 		}
@@ -79,13 +79,13 @@ func (b *books) add(session *store.SessionFacts, requests []domain.Request) erro
 
 // contest gives a request to the session that made it: the one where it does not look copied, or
 // else the older one. The outcome does not depend on which was read first.
-func (b *books) contest(session domain.ID, mine *domain.Request, rival domain.ID, born map[domain.ID]int64) error {
-	if _, known := born[rival]; !known {
+func (b *books) contest(session domain.ID, mine *domain.Request, rival domain.ID, ages map[domain.ID]store.SessionFacts) error {
+	if _, known := ages[rival]; !known {
 		facts, _, err := b.tx.SessionFacts(rival)
 		if err != nil {
 			return err
 		}
-		born[rival], b.changed = facts.BornAt, append(b.changed, rival)
+		ages[rival], b.changed = facts, append(b.changed, rival)
 	}
 	other, err := b.of(rival)
 	if err != nil {
@@ -97,7 +97,8 @@ func (b *books) contest(session domain.ID, mine *domain.Request, rival domain.ID
 		return nil
 	}
 	const copied = domain.Inherited | domain.Sidechain
-	order := cmp.Or(cmp.Compare(mine.Flags&copied, theirs.Flags&copied), cmp.Compare(born[session], born[rival]), cmp.Compare(session, rival))
+	order := cmp.Or(cmp.Compare(mine.Flags&copied, theirs.Flags&copied), cmp.Compare(ages[session].StartedAt, ages[rival].StartedAt),
+		cmp.Compare(ages[session].BornAt, ages[rival].BornAt), cmp.Compare(session, rival))
 	winner, loser := theirs, mine
 	if order < 0 {
 		winner, loser = mine, theirs

@@ -9,6 +9,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"agentdisplay/internal/catalog"
 	"agentdisplay/internal/domain"
@@ -35,6 +36,8 @@ type Indexer struct {
 	Config
 	// watchFiles selects the strategy for systems where watching a folder opens every file in it.
 	watchFiles bool
+	// sweepEvery is the shortest pause between two sweeps.
+	sweepEvery time.Duration
 	pokes      chan string
 	moreToSay  chan struct{}
 	// settled is false until the first pass over all files has its numbers.
@@ -53,7 +56,7 @@ type Indexer struct {
 // New makes an indexer.
 func New(config Config) *Indexer {
 	return &Indexer{
-		Config: config, watchFiles: foldersCostDescriptors,
+		Config: config, watchFiles: foldersCostDescriptors, sweepEvery: 10 * time.Second,
 		pokes: make(chan string, 256), moreToSay: make(chan struct{}, 1),
 		files: map[domain.ID]*transcript{}, unreadable: map[domain.ID]bool{},
 	}

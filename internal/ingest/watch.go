@@ -26,8 +26,7 @@ const (
 	pollEvery  = 500 * time.Millisecond
 	retryAfter = 5 * time.Second
 	// A sweep finds what is too old to be watched. It runs less often where it takes longer.
-	minSweepEvery = 10 * time.Second
-	sweepShare    = 1000
+	sweepShare = 1000
 
 	maxWatchedFolders = 512
 	maxWatchedFiles   = 64
@@ -104,7 +103,7 @@ func (w *watcher) sweepAndWatch(ctx context.Context) time.Duration {
 	if added := w.rewatch(found); added || !wasSettled {
 		return 0 // for what changed before its watch began
 	}
-	return min(max(minSweepEvery, sweepShare*time.Since(started)), 12*minSweepEvery)
+	return min(max(w.sweepEvery, sweepShare*time.Since(started)), 12*w.sweepEvery)
 }
 
 // rewatch moves the watches to the most recent files or folders, and reports whether any is new.

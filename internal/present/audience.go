@@ -30,7 +30,7 @@ func (a Audience) Text(text string) string {
 		}
 		// Another folder may merely contain or begin with the same name.
 		word := lead[strings.LastIndexAny(lead, " \t\n\"'=:")+1:]
-		isInside := strings.Contains(strings.TrimLeft(word, "/"), "/")
+		isInside := strings.Contains(word, "/") && strings.Trim(word, "/") != ""
 		isLonger := rest != "" && (inName(rest[0]) || len(rest) > 1 && (rest[0] == '-' || rest[0] == '.') && inName(rest[1]))
 		if text = rest; isInside || isLonger {
 			shown.WriteString(a.Home)

@@ -45,11 +45,11 @@ func Tool(redactor *redact.Redactor, raw *domain.Tool, cwd string) (tool *domain
 // Command redacts a command line without hiding anything that it would run.
 func Command(redactor *redact.Redactor, line string) string {
 	var script *shell.Script
-	return redactor.Command(line, func(word string) bool {
+	return redactor.Command(line, func(stretch string) bool {
 		if script == nil {
 			script = shell.Parse(line, "", nil)
 		}
-		return script.Runs(word)
+		return script.ActsOn(stretch)
 	})
 }
 

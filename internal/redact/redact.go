@@ -48,18 +48,10 @@ func (r *Redactor) Add(secret string) {
 // Text hides credentials in prose, code or output.
 func (r *Redactor) Text(text string) string { return apply(text, r.find(text)) }
 
-// Command hides credentials in a shell command, but nothing that would run: operators and
-// substitutions stay, and so does every word for which runs returns true.
-func (r *Redactor) Command(command string, runs func(word string) bool) string {
-	var kept []span
-	for _, found := range r.find(command) {
-		if found.exact {
-			kept = append(kept, found)
-		} else {
-			kept = append(kept, harmlessParts(command, found, runs)...)
-		}
-	}
-	return apply(command, kept)
+// Command is Text for a shell command. It leaves each stretch for which acts returns true, so
+// that a reviewer is never kept from seeing what would run.
+func (r *Redactor) Command(command string, acts func(stretch string) bool) string {
+	return apply(command, slices.DeleteFunc(r.find(command), func(s span) bool { return !s.exact && acts(command[s.start:s.end]) }))
 }
 
 // lookahead is how far past a cut we read, so that a secret which straddles it is still recognised.
@@ -133,20 +125,4 @@ func apply(text string, spans []span) string {
 	}
 	out.WriteString(text[done:])
 	return out.String()
-}
-
-// harmlessParts narrows a span so that it covers nothing that the shell would act on. Quotes can
-// be paired in more than one way, so this does not trust them.
-func harmlessParts(command string, whole span, runs func(string) bool) []span {
-	value := command[whole.start:whole.end]
-	words := strings.FieldsFunc(value, func(c rune) bool { return c < 128 && (isSpace(byte(c)) || strings.ContainsRune(";|&<>()'\"`", c)) })
-	for _, word := range words {
-		if runs(word) {
-			return nil
-		}
-	}
-	if len(words) > 1 && strings.ContainsAny(value, "'\"\n") {
-		return nil
-	}
-	return []span{whole}
 }

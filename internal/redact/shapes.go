@@ -28,8 +28,8 @@ func findTokens(text string, found []span) []span {
 	for end := 0; end < len(text); {
 		start := scan(text, end, func(c byte) bool { return !inToken(c) })
 		end = scan(text, start, inToken)
-		if at(text, start-1) == '\\' && end > start {
-			start++ // the letter of an escape such as \n
+		if lead := at(text, start-1); end > start && (lead == '\\' || (lead == '\n' || start == 0) && (text[start] == '+' || text[start] == '-')) {
+			start++ // the letter of an escape such as \n, or the mark of a diff
 		}
 		if end-start >= minToken {
 			found = findInRun(text, start, end, found)

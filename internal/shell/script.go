@@ -4,6 +4,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -63,14 +64,22 @@ type Script struct {
 	OverLimit bool
 }
 
-// Runs reports whether word is, or is part of, something that the script runs.
-func (s *Script) Runs(word string) bool {
-	for _, text := range s.Evaluated {
-		if strings.Contains(text, word) {
+// ActsOn reports whether a stretch of the line is more than a value: whether it is run, or reaches
+// across words. Quotes can be paired in more than one way, so looking like one string proves nothing.
+func (s *Script) ActsOn(stretch string) bool {
+	parts := strings.FieldsFunc(stretch, func(c rune) bool { return strings.ContainsRune(" \t\r\n;|&<>()'\"`", c) })
+	isOneWord := len(parts) == 1 && parts[0] == stretch
+	for _, part := range parts {
+		if slices.ContainsFunc(s.Evaluated, func(code string) bool { return strings.Contains(code, part) }) {
 			return true
 		}
+		for i := 0; i < len(s.Commands) && !isOneWord; i++ {
+			if c := &s.Commands[i]; slices.Contains(c.Words, part) || slices.Contains(c.Reads, part) || slices.Contains(c.Writes, part) {
+				return true
+			}
+		}
 	}
-	return false
+	return s.Unreadable && !isOneWord
 }
 
 // Parse reads a POSIX shell or PowerShell line that starts in dir. Variables holds the values

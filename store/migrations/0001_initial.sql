@@ -180,7 +180,10 @@ CREATE TABLE activity (
   subject       TEXT NOT NULL,
   detail        TEXT NOT NULL
 );
-CREATE TRIGGER activity_never_changes BEFORE UPDATE OF id, at, action, actor, origin ON activity
+-- The one change allowed is blanking what a line says, when the user deletes its session.
+CREATE TRIGGER activity_never_changes BEFORE UPDATE ON activity
+WHEN (NEW.id, NEW.at, NEW.action, NEW.actor, NEW.origin, NEW.provider, NEW.project_alias, NEW.session_id, NEW.subject, NEW.detail)
+  != (OLD.id, OLD.at, OLD.action, OLD.actor, OLD.origin, OLD.provider, '', OLD.session_id, '(deleted)', '')
 BEGIN SELECT RAISE(ABORT, 'the activity log is append-only'); END;
 CREATE TRIGGER activity_never_shrinks BEFORE DELETE ON activity
 BEGIN SELECT RAISE(ABORT, 'the activity log is append-only'); END;

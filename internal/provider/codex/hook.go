@@ -51,8 +51,7 @@ func decodeHook(call provider.HookCall) domain.Hook {
 	case domain.HookPreTool:
 		hook.Reply = preToolReply
 	case domain.HookPermission:
-		// The payload shows a request to leave the sandbox only by its justification.
-		hook.Tool.Escalates = hook.Tool.Kind != domain.ToolCommand || hook.Tool.Purpose != ""
+		hook.Tool.Escalates = hook.Tool.Kind == domain.ToolCommand && leavesSandbox(payload)
 		hook.Reply = permissionReply
 	}
 	return hook

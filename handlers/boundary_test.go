@@ -1,0 +1,167 @@
+package handlers
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"agentdisplay/internal/access"
+	"agentdisplay/internal/synth"
+)
+
+// furnish fills the host with a session and a gate that say text, and returns a real address for each route.
+func (r *rig) furnish(text string) func(route string) string {
+	session := r.transcript("claude", "shop", text)
+	session.Prompt(text)
+	session.Result(session.Call(someTokens, text, synth.Tool{Command: "echo " + text}), text, false)
+	session.Result(session.Call(someTokens, "", synth.Tool{Path: "a.go", Before: "a", After: text}), text, true)
+	path := r.flush("claude", session)
+	denied, _ := r.raise("claude", "PermissionRequest", bash("touch "+text))
+	r.expect(r.decide(computer, denied, `{"decision": "deny", "message": "`+strings.NewReplacer(`"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(text)+`"}`), http.StatusOK)
+	gate, _ := r.raise("claude", "PermissionRequest", bash("touch "+text, "session_id", session.ID))
+	call := r.get(api + path + "/turns").get(`0.entries.#(kind=="tool").id`).Str
+	return strings.NewReplacer("/sessions/:id", path, "/gates/:id", "/gates/"+gate, ":call", call, ":provider", "claude", "*file", "css/app.css").Replace
+}
+
+// everyReply visits each route that reads, as a page and as a fragment. It takes a stream up to its first change.
+func (r *rig) everyReply(as headers, address func(string) string, check func(route string, got reply)) {
+	for _, route := range r.engine.Routes() {
+		if route.Method != http.MethodGet {
+			continue
+		}
+		for _, form := range []headers{as, append(headers{"HX-Request", "true"}, as...)} {
+			response, err := r.open(r.t.Context(), form, route.Method, address(route.Path), "")
+			r.must(err)
+			got := reply{status: response.StatusCode}
+			for lines := bufio.NewReader(response.Body); err == nil && !strings.HasSuffix(got.body, "event: change\n"); {
+				var line string
+				line, err = lines.ReadString('\n')
+				got.body += line
+			}
+			r.must(response.Body.Close())
+			check(route.Path, got)
+		}
+	}
+}
+
+func TestARemoteCallerWithoutAKeyGetsNoData(t *testing.T) {
+	r := newRig(t, "")
+	address := r.furnish("canary")
+	remotes := map[string]headers{
+		"proxy": stranger, "tunnel": {"Forwarded", "for=192.0.2.7"}, "cdn": {"CF-Connecting-IP", "192.0.2.7"}, "rebinding": {"Host", "evil.example"},
+		"other site": {"Origin", "http://evil.example"}, "other port": {"Origin", "http://127.0.0.1:3000"}, "sandboxed": {"Origin", "null"},
+		"embedded": {"Sec-Fetch-Site", "cross-site"}, "wrong key": withKey("adk_" + rand.Text()),
+	}
+	for name, as := range remotes {
+		for _, route := range r.engine.Routes() {
+			level, declared := r.levels[route.Method+" "+route.Path]
+			alwaysPublic := route.Path == "/pair" && route.Method == http.MethodGet || route.Path == "/healthz" || strings.HasPrefix(route.Path, "/static/")
+			whole := r.do(as, route.Method, address(route.Path), `{"decision": "allow", "on": true}`)
+			fragment := r.do(append(headers{"HX-Request", "true"}, as...), route.Method, address(route.Path), "decision=allow&on=true")
+			isShell := level == access.Public && strings.Contains(whole.body, `hx-swap:inherited="beforeend"></main>`)
+			if !declared || !alwaysPublic && (whole.status != http.StatusUnauthorized && !isShell || fragment.status < http.StatusBadRequest) ||
+				strings.Contains(whole.body+fragment.body, "canary") || strings.Contains(whole.body+fragment.body, r.home) {
+				t.Errorf("%s: %s %s gave %d and %d", name, route.Method, route.Path, whole.status, fragment.status)
+			}
+		}
+	}
+	if snapshot := r.get(api + "/snapshot"); snapshot.get("gates.#").Int() != 1 || snapshot.get("away").Bool() {
+		t.Errorf("a stranger changed something: %s", snapshot.body)
+	}
+}
+
+func TestAPairedCallerReadsAndAnswersButChangesNothing(t *testing.T) {
+	r := newRig(t, "")
+	address := r.furnish("cat " + r.home + "/notes")
+	r.everyReply(r.phone(), address, func(route string, got reply) {
+		if allowed := r.levels["GET "+route] <= access.Paired; (got.status == http.StatusOK) != allowed || strings.Contains(got.body, r.home) {
+			t.Errorf("%s gave %d: %.300s", route, got.status, got.body)
+		}
+	})
+	for _, route := range r.engine.Routes() {
+		mayPost := route.Path == "/pair" || route.Path == "/approve-all" || strings.HasSuffix(route.Path, "/away") || strings.HasSuffix(route.Path, "/decision")
+		if route.Method != http.MethodGet && !mayPost {
+			r.expect(r.do(r.phone(), route.Method, address(route.Path), "{}"), http.StatusForbidden, `"code":"forbidden"`)
+		}
+	}
+	r.expect(r.do(stranger, http.MethodGet, api+"/gates?key="+r.pairingKey(), ""), http.StatusOK, "cat ~/notes")
+	r.expect(r.do(r.phone(), http.MethodPost, address(api+"/gates/:id/decision"), `{"decision": "Allow"}`), http.StatusOK, `"settledBy":"a paired browser"`)
+}
+
+func TestATabsKeyEndsAfterEightHoursOrWithThePairingKey(t *testing.T) {
+	r := newRig(t, "")
+	r.expect(r.do(stranger, http.MethodPost, "/pair", `{"key": "guess"}`), http.StatusUnauthorized)
+	pair := func() string {
+		return r.expect(r.do(stranger, http.MethodPost, "/pair", `{"key": " `+r.pairingKey()+`\n"}`), http.StatusOK).get("key").Str
+	}
+	key := pair()
+	r.expect(r.do(stranger, http.MethodPost, "/pair", `{"key": "`+key+`"}`), http.StatusUnauthorized)
+	r.expect(r.get(api+"/activity"), http.StatusOK, `"action":"paired"`)
+
+	r.ahead.Store(int64(access.TabLifetime - 5*time.Second))
+	stream, err := r.open(context.Background(), withKey(key), http.MethodGet, api+"/events", "")
+	r.must(err)
+	defer stream.Body.Close()
+	_, _ = io.Copy(io.Discard, stream.Body) // the host ends it
+	r.expect(r.do(withKey(key), http.MethodGet, api+"/gates", ""), http.StatusUnauthorized)
+
+	key = pair()
+	r.stop()
+	r.start()
+	r.expect(r.do(withKey(key), http.MethodGet, api+"/gates", ""), http.StatusOK)
+	r.stop()
+	r.must(os.Remove(r.host.State.PairingKeyFile()))
+	r.start()
+	r.expect(r.do(withKey(key), http.MethodGet, api+"/gates", ""), http.StatusUnauthorized)
+}
+
+func TestAPlantedSecretIsFoundNowhere(t *testing.T) {
+	r := newRig(t, `{"rules": {"custom": [{"action": "deny", "pattern": "^forbidden"}], "autoApprove": [{"prefix": "approved"}]}}`)
+	secrets := []string{"ghp" + "_" + strings.ToLower(rand.Text()) + "12" + rand.Text()[:8], "k7" + strings.ToLower(rand.Text()), r.pairingKey()}
+	text := secrets[0] + " --password " + secrets[1] + " " + secrets[2]
+	r.expectReply(r.hook("claude", "PreToolUse", bash("forbidden "+text)), "deny")
+	r.expectReply(r.hook("claude", "PermissionRequest", bash("approved "+text)), "allow")
+	r.expectReply(r.hook("claude", "StopFailure", fields{"session_id": "failed", "last_assistant_message": text}), "")
+	r.expectReply(r.hook("codex", "PermissionRequest", bash("ls "+text)), "")
+	address := r.furnish(text)
+	r.await("/sessions", `#(provider=="codex").status`, "needs_you")
+
+	search := func(where, content string) {
+		for _, secret := range secrets {
+			if strings.Contains(content, secret[6:20]) {
+				t.Errorf("%s holds %s", where, secret)
+			}
+		}
+	}
+	r.everyReply(computer, address, func(route string, got reply) { search(route, got.body) })
+	r.expect(r.get(address(api+"/gates/:id")), http.StatusOK, "touch [redacted] --password [redacted] [redacted]")
+	files, _ := filepath.Glob(r.host.State.Database() + "*")
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		r.must(err)
+		search(file, string(content))
+	}
+}
+
+func TestAnAgentsTextStaysText(t *testing.T) {
+	r := newRig(t, "")
+	address := r.furnish("<img src=x onerror=alert(1)><script>alert(2)</script> ![a](http://evil.example/a.png) [b](javascript:alert(3))\r\n\nevent: forged\ndata: 1\n\n")
+	r.everyReply(computer, address, func(route string, got reply) {
+		for _, sign := range []string{"<img src=x", "<script>alert", `src="http://evil`, `href="javascript`} {
+			if strings.Contains(got.body, sign) && !strings.HasSuffix(route, ".csv") {
+				t.Errorf("%s holds %s", route, sign)
+			}
+		}
+		if route == api+"/events" && strings.Contains(got.body, "\nevent: forged") {
+			t.Errorf("an event was forged: %s", got.body)
+		}
+	})
+	r.expect(r.get(address("/sessions/:id")), http.StatusOK, "<p>&lt;img src=x onerror=alert(1)&gt;")
+}

@@ -1,0 +1,62 @@
+package codex
+
+import (
+	"bytes"
+	"os"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// pendingCallBytes is how far from a transcript's end the calls that wait are looked for.
+const pendingCallBytes = 1 << 20
+
+// leavesSandbox reports whether a permission request for a command is one to leave the sandbox.
+// The payload shows that only by a justification, which the model may omit. The call in the
+// transcript always does, so without that call the answer is yes.
+func leavesSandbox(payload gjson.Result) bool {
+	path := payload.Get("transcript_path")
+	if payload.Get("tool_input.description").Str != "" || path.Exists() && path.Str == "" {
+		return true
+	}
+	tail, err := readTail(path.Str)
+	if os.IsNotExist(err) {
+		return false // the payload is all that there is
+	}
+	command, found := payload.Get("tool_input.command").Str, false
+	for _, line := range slices.Backward(bytes.Split(tail, []byte("\n"))) {
+		item := gjson.GetBytes(line, "payload")
+		switch item.Get("type").Str {
+		case "function_call":
+			arguments := gjson.Parse(item.Get("arguments").Str)
+			if decodeTool(item.Get("name").Str, arguments).Subject == command {
+				permissions := arguments.Get("sandbox_permissions").Str
+				if found = true; permissions != "" && permissions != "use_default" {
+					return true
+				}
+			}
+		case "custom_tool_call":
+			if item.Get("name").Str == "exec" { // a script, which may ask for anything
+				return true
+			}
+		case "function_call_output", "custom_tool_call_output", "task_started":
+			return !found
+		}
+	}
+	return !found
+}
+
+func readTail(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	tail := make([]byte, min(info.Size(), pendingCallBytes))
+	_, err = file.ReadAt(tail, info.Size()-int64(len(tail)))
+	return tail, err
+}
