@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/r3labs/sse/v2"
@@ -40,6 +41,11 @@ func (s *Server) events(c *call) error {
 	server.AutoReplay, server.SplitData, server.BufferSize = false, true, 64
 	server.Headers = map[string]string{"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 	out := &stream{Server: s, sse: server, show: c.show, cancel: cancel, brief: c.Query("brief") != ""}
+	if latest, err := s.host.Store.Activity(store.ActivityFilter{Limit: 1}); err != nil {
+		return err
+	} else if len(latest) > 0 {
+		out.logged = latest[0].ID
+	}
 	server.OnSubscribe = func(string, *sse.Subscriber) { out.pump(ctx) }
 	server.CreateStream(streamName)
 	defer server.Close()
@@ -59,6 +65,8 @@ type stream struct {
 	cancel func()
 	// brief leaves out the sessions themselves, for a page that fetches what it shows.
 	brief bool
+	// logged is the last line of the activity log that was looked at for alerts.
+	logged int64
 }
 
 // send drops a client that has fallen behind. It gets the whole state when it connects again.
@@ -98,6 +106,9 @@ func (s *stream) announce(change events.Change) {
 	if change.Topics&events.Gates != 0 {
 		s.send("gates", s.gateSummaries(s.show))
 	}
+	if change.Topics&events.Activity != 0 {
+		s.announceAlerts()
+	}
 	notice := struct {
 		Topics []string `json:"topics"`
 		// SessionIDs is null when any session may have changed.
@@ -112,6 +123,15 @@ func (s *stream) announce(change events.Change) {
 		}
 	}
 	s.send("change", notice)
+}
+
+func (s *stream) announceAlerts() {
+	lines, _ := s.host.Store.Activity(store.ActivityFilter{After: s.logged}) // they are in the log in any case
+	for _, line := range slices.Backward(lines) {
+		if s.logged = line.ID; line.Action == domain.ActionAlert {
+			s.send("alert", line)
+		}
+	}
 }
 
 // impatientWriter gives up on a client that does not take a write in time.

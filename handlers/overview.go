@@ -9,6 +9,7 @@ import (
 	"agentdisplay/internal/domain"
 	"agentdisplay/internal/host"
 	"agentdisplay/internal/ingest"
+	"agentdisplay/internal/pace"
 	"agentdisplay/internal/present"
 	"agentdisplay/internal/triage"
 	"agentdisplay/internal/usage"
@@ -28,8 +29,8 @@ type Snapshot struct {
 	SkippedLines int64            `json:"skippedLines"`
 	Gates        []domain.Gate    `json:"gates"`
 	Sessions     []domain.Session `json:"sessions"`
-	Limits       []domain.Limit   `json:"limits"`
-	Today        domain.Totals    `json:"today"`
+	pace.Pace
+	Today domain.Totals `json:"today"`
 }
 
 func (s *Server) bindOverview() {
@@ -44,8 +45,12 @@ func (s *Server) progress(c *call) ingest.Progress {
 }
 
 func (s *Server) today() (usage.Report, error) {
+	data, err := s.host.Usage.Data()
+	if err != nil {
+		return usage.Report{}, err
+	}
 	start := usage.ByDay.Start(s.host.Now())
-	return usage.Run(s.host.Store, usage.Query{By: usage.ByProvider, From: start, End: usage.ByDay.Next(start), Zone: start.Location()})
+	return data.Report(usage.Query{By: usage.ByProvider, From: start, End: usage.ByDay.Next(start)}), nil
 }
 
 func (s *Server) snapshot(c *call) error {
@@ -64,7 +69,7 @@ func (s *Server) snapshot(c *call) error {
 		return err
 	}
 	snapshot.Sessions, snapshot.Today, snapshot.SkippedLines = present.Each(live, c.show.Session), today.Totals, today.SkippedLines
-	if snapshot.Limits, err = s.host.Store.Limits(); err != nil {
+	if snapshot.Pace, err = s.host.Pace.Read(); err != nil {
 		return err
 	}
 	return c.json(snapshot)
@@ -89,6 +94,6 @@ func (s *Server) overview(c *call, frame views.Frame) (templ.Component, error) {
 	if model.Today, err = s.today(); err != nil {
 		return nil, err
 	}
-	model.Limits, err = s.host.Store.Limits()
+	model.Pace, err = s.host.Pace.Read()
 	return model.View(), err
 }

@@ -42,7 +42,7 @@ func New(h *host.Host, url string) *Server {
 	}))
 	for _, bind := range []func(){
 		s.bindStatic, s.bindPair, s.bindEvents, s.bindHooks, s.bindOverview, s.bindGates, s.bindSessions, s.bindSession,
-		s.bindUsage, s.bindActivity, s.bindSettings, s.bindRules,
+		s.bindUsage, s.bindActivity, s.bindSettings, s.bindRules, s.bindCosts, s.bindHousekeeping,
 	} {
 		bind()
 	}

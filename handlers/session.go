@@ -99,14 +99,18 @@ func (s *Server) toolCall(c *call) (entry domain.Entry, whole bool, err error) {
 	return c.show.Entry(entry), whole, err
 }
 
-// sessionPage shows the latest turns, those up to an entry, or those from an entry on.
+// sessionPage shows the latest turns, those up to an entry, those from an entry on, or the turn that holds one.
 func (s *Server) sessionPage(c *call, frame views.Frame) (templ.Component, error) {
 	session, sessionErr := s.session(c)
 	from, fromErr := c.queryID("from")
 	until, untilErr := c.queryID("until")
 	subagent, subagentErr := c.queryID("subagent")
-	if err := cmp.Or(sessionErr, fromErr, untilErr, subagentErr); err != nil {
+	at, atErr := c.queryID("at")
+	if err := cmp.Or(sessionErr, fromErr, untilErr, subagentErr, atErr); err != nil {
 		return nil, err
+	}
+	if at != 0 {
+		from = s.host.Timeline.TurnStart(store.EntryRange{Session: session.ID, Subagent: subagent, From: at, Backward: true, Limit: entriesPerPage / 2})
 	}
 	span := store.EntryRange{Session: session.ID, Subagent: subagent, From: cmp.Or(from, until), Backward: from == 0, Limit: entriesPerPage}
 	page, err := s.conversation(c, span)
@@ -127,10 +131,10 @@ func (s *Server) sessionPage(c *call, frame views.Frame) (templ.Component, error
 		}
 	}
 	if earlier != 0 {
-		model.Earlier = c.with("until", earlier.String(), "from", "")
+		model.Earlier = c.with("until", earlier.String(), "from", "", "at", "")
 	}
 	if later != 0 {
-		model.Later, model.Latest = c.with("from", later.String(), "until", ""), c.with("from", "", "until", "")
+		model.Later, model.Latest = c.with("from", later.String(), "until", "", "at", ""), c.with("from", "", "until", "", "at", "")
 	}
 	return model.View(), nil
 }

@@ -13,13 +13,14 @@ import (
 	"agentdisplay/internal/domain"
 	"agentdisplay/internal/present"
 	"agentdisplay/internal/provider/all"
-	"agentdisplay/internal/usage"
 	"agentdisplay/store"
 	"agentdisplay/views"
 )
 
 const (
 	sessionsPerPage = 50
+	hitsPerPage     = 30
+	titlesPerSearch = 5
 	maxPageSize     = 1000
 	maxPageNumber   = 1_000_000
 	maxQueryBytes   = 500
@@ -28,7 +29,7 @@ const (
 func (s *Server) bindSessions() {
 	s.page("/sessions", "sessions", s.sessionsPage)
 	s.route(access.Paired, http.MethodGet, api+"/sessions", func(c *call) error {
-		list, err := s.listSessions(c)
+		list, err := s.listSessions(c, sessionsPerPage)
 		if err != nil {
 			return err
 		}
@@ -36,6 +37,16 @@ func (s *Server) bindSessions() {
 			c.linkNext(list.Next)
 		}
 		return c.json(list.Sessions)
+	})
+	s.route(access.Paired, http.MethodGet, api+"/search", func(c *call) error {
+		hits, next, err := s.search(c, "page")
+		if err != nil {
+			return err
+		}
+		if next != "" {
+			c.linkNext(next)
+		}
+		return c.json(hits)
 	})
 }
 
@@ -57,7 +68,7 @@ func sessionFilter(c *call) (f store.SessionFilter, err error) {
 	} else if status != "" && !f.Archived {
 		return f, domain.Errorf(domain.Invalid, "unknown status %.30q: use needs_you, working, idle, error, ended or archived", status)
 	}
-	period, periodErr := usage.ParseQuery("", c.Query("since"), c.Query("until"), c.Query("timezone"))
+	period, periodErr := c.usageQuery()
 	if c.Query("since") != "" || c.Query("until") != "" {
 		f.FirstQuarter, f.EndQuarter = period.Quarters()
 	}
@@ -67,10 +78,10 @@ func sessionFilter(c *call) (f store.SessionFilter, err error) {
 	return f, cmp.Or(periodErr, titleErr, projectErr)
 }
 
-func (s *Server) listSessions(c *call) (list views.SessionList, err error) {
+func (s *Server) listSessions(c *call, perPage int) (list views.SessionList, err error) {
 	filter, filterErr := sessionFilter(c)
 	page, pageErr := c.number("page", 1, maxPageNumber)
-	limit, limitErr := c.number("limit", sessionsPerPage, maxPageSize)
+	limit, limitErr := c.number("limit", perPage, maxPageSize)
 	if err := cmp.Or(filterErr, pageErr, limitErr); err != nil {
 		return list, err
 	}
@@ -90,10 +101,38 @@ func (s *Server) listSessions(c *call) (list views.SessionList, err error) {
 }
 
 func (s *Server) sessionsPage(c *call, frame views.Frame) (templ.Component, error) {
-	list, err := s.listSessions(c)
+	perPage := sessionsPerPage
+	if c.Query("q") != "" {
+		perPage = titlesPerSearch
+	}
+	list, err := s.listSessions(c, perPage)
 	if err != nil {
 		return nil, err
 	}
-	projects, err := s.host.Store.Projects()
-	return views.Sessions{Frame: frame, SessionList: list, Query: c.Request.URL.Query(), Projects: projects}.View(), err
+	model := views.Sessions{Frame: frame, SessionList: list, Query: c.Request.URL.Query()}
+	if model.Hits, model.MoreHits, err = s.search(c, "matches"); err != nil {
+		return nil, err
+	}
+	model.Projects, err = s.host.Store.Projects()
+	return model.View(), err
+}
+
+// search returns a page of matches in conversations, and the address of the next.
+func (s *Server) search(c *call, pageParameter string) (hits []views.Hit, next string, err error) {
+	filter, filterErr := sessionFilter(c)
+	page, pageErr := c.number(pageParameter, 1, maxPageSize)
+	if err := cmp.Or(filterErr, pageErr); err != nil {
+		return nil, "", err
+	}
+	filter.Offset, filter.Limit = (page-1)*hitsPerPage, hitsPerPage+1
+	found, err := s.host.Store.Search(filter)
+	if len(found) > hitsPerPage {
+		found, next = found[:hitsPerPage], c.with(pageParameter, strconv.Itoa(page+1))
+	}
+	hits = []views.Hit{}
+	for _, hit := range found {
+		hit.Title = c.show.Text(hit.Title)
+		hits = append(hits, views.Hit{Hit: hit, Parts: c.show.Snippet(hit.Snippet, store.MatchStart, store.MatchEnd)})
+	}
+	return hits, next, err
 }

@@ -103,7 +103,10 @@ func (s *Server) flipSetting(c *call) error {
 		return domain.Errorf(domain.Conflict, "send a test approval first: with broken hooks, strict mode would deny every tool call")
 	}
 	return s.change(c, "Saved", func(values *settings.Settings) error {
-		field := map[string]*bool{"strict": &values.Strict, "holdCopilotInAway": &values.HoldCopilotInAway, "redactHeuristics": &values.RedactHeuristics}[name]
+		field := map[string]*bool{
+			"strict": &values.Strict, "holdCopilotInAway": &values.HoldCopilotInAway, "redactHeuristics": &values.RedactHeuristics,
+			"claudeUsageCollector": &values.ClaudeUsageCollector,
+		}[name]
 		if field == nil {
 			return domain.Errorf(domain.Invalid, "there is no switch %.40q", name)
 		}

@@ -20,13 +20,15 @@ type ActivityFilter struct {
 	Since  time.Time
 	// Before is the id of the line that the previous page ended with.
 	Before int64
-	Limit  int
+	// After leaves out the lines up to this id.
+	After int64
+	Limit int
 }
 
 // Activity lists the log, the latest first.
 func (r reader) Activity(f ActivityFilter) ([]domain.Activity, error) {
 	var c conditions
-	c.add(`at >= ?`, millis(f.Since))
+	c.add(`at >= ? AND id > ?`, millis(f.Since), f.After)
 	if f.Before != 0 {
 		c.add(`id < ?`, f.Before)
 	}

@@ -7,7 +7,10 @@ import (
 	"agentdisplay/internal/domain"
 )
 
-const entryFields = `id, subagent_id, kind, at, text, cut, tool_name, tool_kind, outcome, file_id, line_offset, line_length, result_offset, result_length`
+// seqBits is how many low bits of an entry's seq count within a millisecond.
+const seqBits = 20
+
+const entryFields = `id, subagent_id, kind, text, cut, tool_name, tool_kind, outcome, file_id, line_offset, line_length, result_offset, result_length`
 
 type entryRow struct {
 	domain.Entry
@@ -16,9 +19,9 @@ type entryRow struct {
 
 func (r reader) entries(clauses string, args ...any) ([]domain.Entry, error) {
 	rows, err := list(r, func(e *entryRow) []any {
-		return []any{(*int64)(&e.ID), (*int64)(&e.Subagent), (*string)(&e.Kind), instant{&e.At}, &e.Text, &e.Cut, &e.tool.Name, (*string)(&e.tool.Kind),
+		return []any{instant{&e.At}, (*int64)(&e.ID), (*int64)(&e.Subagent), (*string)(&e.Kind), &e.Text, &e.Cut, &e.tool.Name, (*string)(&e.tool.Kind),
 			(*string)(&e.Outcome), (*int64)(&e.Line.File), &e.Line.Offset, &e.Line.Length, &e.ResultLine.Offset, &e.ResultLine.Length}
-	}, `SELECT `+entryFields+` FROM entries `+clauses, args...)
+	}, `SELECT seq >> 20, `+entryFields+` FROM entries `+clauses, args...)
 	entries := make([]domain.Entry, len(rows))
 	for i := range rows {
 		entries[i] = rows[i].Entry
@@ -53,14 +56,14 @@ type EntryRange struct {
 
 // Entries lists the range in the order in which it happened.
 func (r reader) Entries(span EntryRange) ([]domain.Entry, error) {
-	comparison, order := ">=", ` ORDER BY at, seq`
+	comparison, order := ">=", ` ORDER BY seq`
 	if span.Backward {
-		comparison, order = "<=", ` ORDER BY at DESC, seq DESC`
+		comparison, order = "<=", ` ORDER BY seq DESC`
 	}
 	var c conditions
 	c.add(`session_id = ? AND subagent_id = ?`, span.Session, span.Subagent)
 	if span.From != 0 {
-		c.add(`(at, seq) `+comparison+` (SELECT at, seq FROM entries WHERE session_id = ? AND id = ?)`, span.Session, span.From)
+		c.add(`seq `+comparison+` (SELECT seq FROM entries WHERE session_id = ? AND id = ?)`, span.Session, span.From)
 	}
 	where, args := c.sql()
 	entries, err := r.entries(where+order+` LIMIT ?`, append(args, span.Limit)...)
@@ -73,7 +76,7 @@ func (r reader) Entries(span EntryRange) ([]domain.Entry, error) {
 // PromptTimes lists when each of one agent's turns began.
 func (r reader) PromptTimes(session, subagent domain.ID) ([]time.Time, error) {
 	return list(r, func(at *time.Time) []any { return []any{instant{at}} },
-		`SELECT at FROM entries WHERE session_id = ? AND subagent_id = ? AND kind = 'prompt' ORDER BY at`, session, subagent)
+		`SELECT seq >> 20 FROM entries WHERE session_id = ? AND subagent_id = ? AND kind = 'prompt' ORDER BY seq`, session, subagent)
 }
 
 // SaveEntry stores a summary. One that is stored already only learns where its line is now.
@@ -82,11 +85,20 @@ func (t *Tx) SaveEntry(session domain.ID, e *domain.Entry) error {
 	if e.Tool != nil {
 		tool = *e.Tool
 	}
-	return t.exec(`
-		INSERT INTO entries (session_id, `+entryFields+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0)
-		ON CONFLICT DO UPDATE SET file_id = excluded.file_id, line_offset = excluded.line_offset, line_length = excluded.line_length`,
-		int64(session), int64(e.ID), int64(e.Subagent), string(e.Kind), millis(e.At), e.Text, e.Cut, tool.Name, string(tool.Kind), string(e.Outcome),
+	first := min(max(0, millis(e.At)), 1<<42) << seqBits
+	seq, added, err := one(t.reader, itself[int64], `
+		INSERT OR IGNORE INTO entries (seq, session_id, `+entryFields+`)
+		VALUES (COALESCE((SELECT MAX(seq) + 1 FROM entries WHERE seq >= ?1 AND seq < ?2), ?1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0) RETURNING seq`,
+		first, first+1<<seqBits, int64(session), int64(e.ID), int64(e.Subagent), string(e.Kind), e.Text, e.Cut, tool.Name, string(tool.Kind), string(e.Outcome),
 		int64(e.Line.File), e.Line.Offset, e.Line.Length)
+	if added {
+		t.unindexed = append(t.unindexed, domain.ID(seq))
+	}
+	if added || err != nil {
+		return err
+	}
+	return t.exec(`UPDATE entries SET file_id = ?, line_offset = ?, line_length = ? WHERE session_id = ? AND id = ?`,
+		int64(e.Line.File), e.Line.Offset, e.Line.Length, int64(session), int64(e.ID))
 }
 
 // SaveResult completes a call. Of two reports on one call, a failure or a denial stands.
@@ -105,5 +117,5 @@ func (t *Tx) SaveSubagent(session domain.ID, s domain.Subagent) error {
 func (r reader) Subagents(session domain.ID) ([]domain.Subagent, error) {
 	return list(r, func(s *domain.Subagent) []any { return []any{&s.ID, &s.Kind, &s.Description} }, `
 		SELECT id, kind, description FROM subagents s WHERE session_id = ?
-		ORDER BY (SELECT MIN(at) FROM entries WHERE session_id = s.session_id AND subagent_id = s.id)`, session)
+		ORDER BY (SELECT MIN(seq) FROM entries WHERE session_id = s.session_id AND subagent_id = s.id)`, session)
 }

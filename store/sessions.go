@@ -61,7 +61,8 @@ func (f *SessionFilter) where() (string, []any) {
 		c.add(`s.id IN (SELECT value FROM json_each(?))`, idArray(f.IDs))
 		return c.sql()
 	}
-	c.add(`archived = ? AND updated_at > 0 AND (status != 'ended' OR title != '' OR EXISTS (SELECT 1 FROM ledgers WHERE session_id = s.id))`, f.Archived)
+	// An archived session that needs the user or works again is not hidden.
+	c.add(`(archived AND status NOT IN ('needs_you', 'working')) = ? AND updated_at > 0 AND (status != 'ended' OR title != '' OR EXISTS (SELECT 1 FROM ledgers WHERE session_id = s.id))`, f.Archived)
 	if f.Provider != "" {
 		c.add(`provider = ?`, f.Provider)
 	}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	_ "github.com/mattn/go-sqlite3" // the driver
+
+	"agentdisplay/internal/domain"
 )
 
 // Store has one connection that writes and a pool that reads.
@@ -32,6 +34,8 @@ type reader struct {
 type Tx struct {
 	reader
 	tx *sql.Tx
+	// unindexed holds the seq of each new entry, until the search index takes them all at once.
+	unindexed []domain.ID
 }
 
 // Open creates or upgrades the database at path.
@@ -45,7 +49,7 @@ func Open(path string) (*Store, error) {
 	dsn := (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path)}).String() + "?_busy_timeout=15000&_stmt_cache_size=64&_mutex=no"
 	s := &Store{}
 	var err error
-	if s.writer, err = sql.Open("sqlite3", dsn+"&_txlock=immediate&_synchronous=NORMAL&_cache_size=-16000&_secure_delete=FAST"); err != nil {
+	if s.writer, err = sql.Open("sqlite3", dsn+"&_txlock=immediate&_synchronous=NORMAL&_cache_size=-16000&_secure_delete=ON"); err != nil {
 		return nil, err
 	}
 	if s.readers, err = sql.Open("sqlite3", dsn+"&_query_only=1"); err != nil {
@@ -80,7 +84,11 @@ func (s *Store) Write(change func(tx *Tx) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // a no-op after Commit
-	if err := change(&Tx{reader{tx}, tx}); err != nil {
+	t := &Tx{reader: reader{tx}, tx: tx}
+	if err := change(t); err != nil {
+		return err
+	}
+	if err := t.indexEntries(); err != nil {
 		return err
 	}
 	return tx.Commit()

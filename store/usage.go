@@ -63,9 +63,16 @@ type UsageRow struct {
 	domain.Bucket
 }
 
+func usageColumns(u *UsageRow) []any {
+	return append([]any{(*int64)(&u.Session), &u.Quarter, &u.Model}, totalsColumns(&u.Totals)...)
+}
+
 // Usage returns the buckets of the quarter hours from first up to, but not including, end.
 func (r reader) Usage(first, end int64) ([]UsageRow, error) {
-	return list(r, func(u *UsageRow) []any {
-		return append([]any{(*int64)(&u.Session), &u.Quarter, &u.Model}, totalsColumns(&u.Totals)...)
-	}, `SELECT * FROM usage WHERE quarter >= ? AND quarter < ?`, first, end)
+	return list(r, usageColumns, `SELECT * FROM usage WHERE quarter >= ? AND quarter < ? ORDER BY session_id`, first, end)
+}
+
+// UsageOf returns all buckets of the given sessions.
+func (r reader) UsageOf(sessions []domain.ID) ([]UsageRow, error) {
+	return list(r, usageColumns, `SELECT usage.* FROM json_each(?) CROSS JOIN usage ON session_id = value`, idArray(sessions))
 }

@@ -29,7 +29,7 @@ type Settings struct {
 	File, UserHome string
 }
 
-var settingsTabs = []choice{{"/settings", "General"}, {"/settings/rules", "Rules"}}
+var settingsTabs = []choice{{"/settings", "General"}, {"/settings/rules", "Rules"}, {"/settings/costs", "Costs"}, {"/settings/projects", "Projects"}}
 
 func tabs(label, current string, list []choice) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {

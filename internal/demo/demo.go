@@ -4,6 +4,7 @@ package demo
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"os"
@@ -52,6 +53,9 @@ func Start(ctx context.Context, h *host.Host) (wait func(), err error) {
 			}
 		}
 	}
+	if err := setLimits(ctx, h); err != nil {
+		return nil, err
+	}
 	var actors sync.WaitGroup
 	for i, j := range jobs[:liveJobs] {
 		live := newActor(h, rand.New(rand.NewPCG(uint64(i), 3)), j, h.Now().Add(-time.Duration(9+3*i)*time.Minute))
@@ -60,6 +64,17 @@ func Start(ctx context.Context, h *host.Host) (wait func(), err error) {
 		actors.Go(func() { live.play(ctx) })
 	}
 	return actors.Wait, nil
+}
+
+// setLimits sets a budget, and reports Claude's plan limits as its status line would.
+func setLimits(ctx context.Context, h *host.Host) error {
+	payload := fmt.Sprintf(`{"rate_limits": {"five_hour": {"used_percentage": 68, "resets_at": %d}, "seven_day": {"used_percentage": 41, "resets_at": %d}}}`,
+		h.Now().Add(135*time.Minute).Unix(), h.Now().Add(75*time.Hour).Unix())
+	h.Desk.Handle(ctx, claude.Provider.DecodeHook(provider.HookCall{Payload: gjson.Parse(payload)}), triage.Origin{})
+	return h.Settings.Change(domain.Actor{Name: "the demo"}, func(s *settings.Settings) error {
+		s.Budgets.Weekly = 40
+		return nil
+	})
 }
 
 // actor plays one session.

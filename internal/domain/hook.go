@@ -48,6 +48,8 @@ type Hook struct {
 	Tool           Tool
 	// CallIDs names the call that starts, or the calls that have ended, where the provider says.
 	CallIDs []string
+	// Limits are the plan windows that the event reports, without their time.
+	Limits []Limit
 	// Note is the text of a notification or failure.
 	Note    string
 	Waiting Waiting

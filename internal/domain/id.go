@@ -1,7 +1,8 @@
 package domain
 
 import (
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
@@ -29,7 +30,9 @@ func ParseID(text string) (ID, error) {
 	return ID(value), nil
 }
 
-func (id ID) String() string { return fmt.Sprintf("%016x", int64(id)) }
+func (id ID) String() string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, uint64(id)))
+}
 
 // MarshalText keeps ids as strings in JSON, where a 63-bit number would lose digits.
 func (id ID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }

@@ -19,6 +19,11 @@ func (t Tokens) Prompt() int64 { return t.Input + t.CacheRead + t.CacheWrite }
 // Sum is the total of all four classes.
 func (t Tokens) Sum() int64 { return t.Prompt() + t.Output }
 
+// CacheHitPercent is how much of what was sent came from the cache.
+func (t Tokens) CacheHitPercent() float64 {
+	return 100 * float64(t.CacheRead) / float64(max(1, t.Prompt()))
+}
+
 // Add adds other to t.
 func (t *Tokens) Add(other Tokens) {
 	t.Input += other.Input

@@ -8,22 +8,29 @@ import (
 	"time"
 
 	"agentdisplay/internal/access"
+	"agentdisplay/internal/collector"
 	"agentdisplay/internal/events"
 	"agentdisplay/internal/gate"
+	"agentdisplay/internal/pace"
+	"agentdisplay/internal/provider/claude"
 	"agentdisplay/internal/status"
 	"agentdisplay/internal/timeline"
 	"agentdisplay/internal/triage"
+	"agentdisplay/internal/usage"
 )
 
 // Host is everything but the network. Only one may use a state folder at a time: take its lock first.
 type Host struct {
 	*Base
-	Keys     *access.Keys
-	Gates    *gate.Keeper
-	Tracker  *status.Tracker
-	Desk     *triage.Desk
-	Timeline *timeline.Reader
-	Now      func() time.Time
+	Keys      *access.Keys
+	Gates     *gate.Keeper
+	Tracker   *status.Tracker
+	Desk      *triage.Desk
+	Timeline  *timeline.Reader
+	Usage     *usage.Cache
+	Pace      *pace.Watcher
+	Collector *collector.Collector
+	Now       func() time.Time
 	// Demo is true when all data is made up.
 	Demo bool
 }
@@ -55,6 +62,9 @@ func (h *Host) connect() error {
 		return err
 	}
 	h.Timeline = &timeline.Reader{Store: h.Store, Redactor: h.Redactor, Prices: h.Prices}
+	h.Usage = usage.NewCache(h.Store, h.Hub)
+	h.Pace = &pace.Watcher{Store: h.Store, Hub: h.Hub, Usage: h.Usage, Budgets: func() pace.Budgets { return h.Settings.Now().Budgets }, Now: h.Now}
+	h.Collector = &collector.Collector{Store: h.Store, Hub: h.Hub, Settings: h.Settings, Now: h.Now, URL: claude.UsageURL}
 	h.Tracker = status.New(status.Config{
 		Store: h.Store, Catalog: h.Catalog, Redactor: h.Redactor, Hub: h.Hub, Gates: h.Gates, Homes: h.AgentHomes, Now: h.Now,
 	})
@@ -71,6 +81,8 @@ func (h *Host) Run(ctx context.Context) {
 	changes := h.Hub.Subscribe(events.Transcripts | events.Gates)
 	group.Go(func() { h.Tracker.Run(ctx, changes) })
 	group.Go(func() { h.Indexer.Run(ctx) })
+	group.Go(func() { h.Pace.Run(ctx, func() bool { return !h.Indexer.Progress().Counting }) })
+	group.Go(func() { h.Collector.Run(ctx) })
 	group.Go(func() { h.Settings.Follow(ctx) })
 	group.Go(func() {
 		if err := h.Installer.RefreshBinary(); err != nil {

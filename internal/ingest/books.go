@@ -112,9 +112,7 @@ func (b *books) contest(session domain.ID, mine *domain.Request, rival domain.ID
 
 // noteLimit keeps the latest report of each plan window.
 func (b *books) noteLimit(limit domain.Limit) {
-	at := slices.IndexFunc(b.limits, func(l domain.Limit) bool {
-		return l.Provider == limit.Provider && l.Scope == limit.Scope && l.WindowMinutes == limit.WindowMinutes
-	})
+	at := slices.IndexFunc(b.limits, limit.SameWindow)
 	if at < 0 {
 		b.limits = append(b.limits, limit)
 	} else if !limit.ObservedAt.Before(b.limits[at].ObservedAt) {
@@ -125,6 +123,10 @@ func (b *books) noteLimit(limit domain.Limit) {
 // close stores each open ledger with its sums.
 func (b *books) close(prices *pricing.Table) error {
 	for session, opened := range b.open {
+		packed := opened.Encode()
+		if len(packed) == 0 {
+			continue
+		}
 		if opened.stored {
 			if err := b.tx.ClearUsage(session); err != nil {
 				return err
@@ -133,7 +135,7 @@ func (b *books) close(prices *pricing.Table) error {
 		if err := b.tx.AddUsage(session, opened.Buckets(prices)); err != nil {
 			return err
 		}
-		if err := b.tx.SaveLedger(session, opened.Encode()); err != nil {
+		if err := b.tx.SaveLedger(session, packed); err != nil {
 			return err
 		}
 	}

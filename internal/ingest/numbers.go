@@ -8,6 +8,7 @@ import (
 
 	"agentdisplay/internal/domain"
 	"agentdisplay/internal/events"
+	"agentdisplay/internal/provider"
 	"agentdisplay/store"
 )
 
@@ -57,8 +58,13 @@ func (ix *Indexer) readNumbers(ctx context.Context, jobs []job, batchSize int) e
 // commit stores chunks and their cursors in one transaction, and tells the others.
 func (ix *Indexer) commit(chunks []*chunk, save func(*store.Tx, []*chunk) ([]domain.ID, error)) error {
 	var changed []domain.ID
-	err := ix.Store.Write(func(tx *store.Tx) (err error) {
+	err := ix.Store.Write(func(tx *store.Tx) error {
+		deletions, err := tx.Deletions()
+		if err != nil {
+			return err
+		}
 		for _, c := range chunks {
+			c.dropDeleted(deletions)
 			if c.cursor.Stamp == 0 {
 				continue // it could not be opened
 			}
@@ -92,6 +98,7 @@ func (ix *Indexer) storeNumbers(tx *store.Tx, chunks []*chunk) ([]domain.ID, err
 			books.changed = append(books.changed, facts.ID())
 		}
 		for _, limit := range c.Limits {
+			limit.Account = provider.AccountOf(ix.Homes(), c.path)
 			books.noteLimit(limit)
 		}
 		if c.Facts.NativeID == "" {

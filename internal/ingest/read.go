@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -148,6 +149,21 @@ func (ix *Indexer) clean(r *provider.Reading) {
 		entry.Text, entry.Cut = ix.Redactor.Summary(entry.Text, limit)
 		entry.Text = strings.ToValidUTF8(entry.Text, "\ufffd")
 	}
+}
+
+// dropDeleted leaves out what a session said before the user deleted it.
+func (c *chunk) dropDeleted(deletions map[domain.ID]int64) {
+	c.Others = slices.DeleteFunc(c.Others, func(f domain.Facts) bool { return deletions[f.ID()] != 0 })
+	until := deletions[c.Facts.ID()]
+	if until == 0 || c.Facts.StartedAt > until {
+		return
+	}
+	if c.Facts.UpdatedAt <= until {
+		c.Facts.NativeID = ""
+	}
+	c.Facts.StartedAt, c.Facts.Title, c.Subagents = until, domain.Title{}, nil
+	c.Requests = slices.DeleteFunc(c.Requests, func(r domain.Request) bool { return r.At <= until })
+	c.Entries = slices.DeleteFunc(c.Entries, func(e domain.Entry) bool { return e.At.UnixMilli() <= until })
 }
 
 // advance notes, after a commit, how far the chunks' cursors have come. A file that could not be

@@ -44,9 +44,12 @@ type Plan struct {
 	uninstall     bool
 }
 
-// Command is the shell line of one hook. If the binary is gone or crashes, it prints nothing and exits 0.
+// quietly makes a binary that is gone or crashes print nothing and exit 0.
+const quietly = " 2>/dev/null || true"
+
+// Command is the shell line of one hook.
 func (in Installer) Command(p *provider.Provider, event string) string {
-	return in.invocation("hook", p.Name, event) + " 2>/dev/null || true"
+	return in.invocation("hook", p.Name, event) + quietly
 }
 
 func (in Installer) invocation(args ...string) string {
@@ -91,11 +94,12 @@ func (in Installer) plan(ctx context.Context, home provider.Home, uninstall bool
 		text = []byte(config.Preamble + "\n")
 	}
 	if uninstall {
-		config.Entries = nil
+		config.Entries, config.StatusLine = nil, ""
 	}
 	document, err := readHookFile(text)
 	if err == nil {
 		err = reconcile(document.Root(), home.Provider, config.Entries)
+		wrapStatusLine(document.Root(), home.Provider, config.StatusLine)
 	}
 	if err != nil {
 		return plan, domain.Errorf(domain.Invalid, "%s was left as it is, because of a problem at %v", plan.Path, err)

@@ -14,7 +14,10 @@ import (
 // isOurs recognises a handler that runs our relay, wherever the binary was at the time.
 func isOurs(handler jsonfile.Node, p *provider.Provider) bool {
 	fields := gjson.Parse(handler.JSON())
-	command := fields.Get("command").Str + fields.Get("bash").Str
+	return runsRelay(fields.Get("command").Str+fields.Get("bash").Str, p)
+}
+
+func runsRelay(command string, p *provider.Provider) bool {
 	for _, ending := range []string{"agentdisplay", "agentdisplay'", `agentdisplay"`} {
 		if strings.Contains(command, ending+" hook "+p.Name) {
 			return true

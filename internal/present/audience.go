@@ -78,6 +78,27 @@ func (a Audience) Activity(line domain.Activity) domain.Activity {
 	return line
 }
 
+// Part is a stretch of a search result's snippet.
+type Part struct {
+	Text  string `json:"text"`
+	Match bool   `json:"match,omitempty"`
+}
+
+// Snippet splits a snippet whose matches stand between two marks.
+func (a Audience) Snippet(marked, start, end string) (parts []Part) {
+	// A mark inside the home folder's path would keep it from being replaced.
+	unmarked := strings.NewReplacer(start, "", end, "").Replace
+	if a.Text(unmarked(marked)) != unmarked(a.Text(marked)) {
+		marked = unmarked(marked)
+	}
+	for i, stretch := range strings.Split(strings.ReplaceAll(a.Text(marked), end, start), start) {
+		if stretch != "" {
+			parts = append(parts, Part{Visible(stretch), i%2 == 1})
+		}
+	}
+	return parts
+}
+
 func (a Audience) tool(tool *domain.Tool) *domain.Tool {
 	if tool == nil || a.AtComputer {
 		return tool

@@ -31,6 +31,8 @@ type HookConfig struct {
 	// Preamble is the content of a new file.
 	Preamble string
 	Entries  []HookEntry
+	// StatusLine, if set, is the command that must also get the input of the user's status line.
+	StatusLine string
 }
 
 // HookEntry is one element to append to the list under "hooks" and the event's name.

@@ -5,6 +5,7 @@ package provider
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"agentdisplay/internal/domain"
 )
@@ -50,17 +51,29 @@ type Provider struct {
 type Home struct {
 	Provider *Provider
 	Dir      string
+	// Account names an added folder, whose plan limits are its own; empty for the default one.
+	Account string
 }
 
 // DefaultHome is the folder that the agent itself would use.
 func (p *Provider) DefaultHome(userHome string) Home {
 	if dir := os.Getenv(p.HomeVariable); dir != "" {
 		if absolute, err := filepath.Abs(dir); err == nil {
-			return Home{p, absolute}
+			return Home{Provider: p, Dir: absolute}
 		}
 	}
-	return Home{p, filepath.Join(userHome, p.HomeFolder)}
+	return Home{Provider: p, Dir: filepath.Join(userHome, p.HomeFolder)}
 }
 
 // HookFile is the file that configures this home's hooks.
 func (h Home) HookFile() string { return filepath.Join(h.Dir, h.Provider.HookFile) }
+
+// AccountOf names the account of the home that holds a transcript.
+func AccountOf(homes []Home, transcript string) string {
+	for _, home := range homes {
+		if strings.HasPrefix(transcript, home.Dir+string(filepath.Separator)) {
+			return home.Account
+		}
+	}
+	return ""
+}

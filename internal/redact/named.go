@@ -33,8 +33,11 @@ func findNamedValues(text string, found []span) []span {
 		if strings.EqualFold(name, "value") {
 			h = hintOfPairedName(text, nameStart)
 		}
-		if h == noHint {
+		if h == noHint || name == "PASS" && separator == ':' { // the latter is a test's result
 			continue
+		}
+		if separator == ':' && !spaced && at(text, nameStart-1) == ':' && !isQuote(at(text, start)) && strings.Contains(before(text, nameStart, 80), "arn:") {
+			continue // the name of a resource
 		}
 		if strings.EqualFold(name, "pwd") && !spaced {
 			h = passwordHint

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"encoding/base64"
+	"strings"
+)
 
 // hint is how strongly a name suggests that its value is a credential.
 type hint int
@@ -112,7 +115,7 @@ func isCredential(value string, h hint, quoted, spaced bool) bool {
 	}
 	hasDigit := count(value, isDigit) > 0
 	if h == weakHint {
-		return len(value) >= 16 && !strings.ContainsAny(value, " \t(") && hasDigit && (all(value, isHex) || isGUID(value) || looksRandom(value))
+		return len(value) >= 16 && !strings.ContainsAny(value, " \t(") && (hasDigit && (all(value, isHex) || isGUID(value) || looksRandom(value)) || isEncodedLogin(value))
 	}
 	if isPath(value) || strings.Contains(value, "://") || !quoted && isCode(value) {
 		return false
@@ -187,4 +190,10 @@ func isCommonWord(word string) bool {
 
 func isGUID(value string) bool {
 	return len(value) == 36 && strings.Count(value, "-") == 4 && value[8] == '-' && count(value, isHex) == 32
+}
+
+// isEncodedLogin recognises user:password in base64, as registries' config files hold it.
+func isEncodedLogin(value string) bool {
+	decoded, err := base64.StdEncoding.DecodeString(value)
+	return err == nil && strings.Contains(string(decoded), ":") && all(string(decoded), func(c byte) bool { return c > ' ' && c < 0x7f })
 }

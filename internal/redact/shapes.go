@@ -48,11 +48,10 @@ func findInRun(text string, start, end int, found []span) []span {
 	if !isAlnum(at(text, padded.end)) {
 		end = padded.end
 	}
-	if hasAnyPrefix(run, identifierPrefixes...) && !strings.Contains(run, "_secret_") || isLabelledPublic(lead) || inPublicBlock(text, start) {
-		return found
-	}
+	// A known prefix is enough; mere randomness is not, where something marks the string as public.
+	isPublic := hasAnyPrefix(run, identifierPrefixes...) && !strings.Contains(run, "_secret_") || isLabelledPublic(lead) || inPublicBlock(text, start)
 	isURL := strings.HasPrefix(run, "//")
-	if !isURL && strings.Contains(run, "/") && !strings.ContainsAny(run, ".-_") && len(run) >= 32 && looksRandom(run) && !hasWordSegments(run) {
+	if !isPublic && !isURL && strings.Contains(run, "/") && !strings.ContainsAny(run, ".-_") && len(run) >= 32 && looksRandom(run) && !hasWordSegments(run) {
 		return append(found, span{start: start, end: end})
 	}
 	isWebhook := containsAny(run, "hooks.slack.com/", "/webhooks/", "/webhook/", "hooks.zapier.com/")
@@ -63,7 +62,7 @@ func findInRun(text string, start, end int, found []span) []span {
 		case hasTokenPrefix(part), isJWT(part):
 			return append(found, span{start: from, end: end})
 		case isWebhook && to == end && len(part) >= minToken,
-			(!strings.Contains(run, "/") || from == start && !strings.Contains(run[len(part):], ".")) && isRandomToken(part):
+			!isPublic && (!strings.Contains(run, "/") || from == start && !strings.Contains(run[len(part):], ".")) && isRandomToken(part):
 			found = append(found, span{start: from, end: to})
 		}
 		from = to + 1
@@ -89,7 +88,7 @@ func hasTokenPrefix(part string) bool {
 	}
 	for _, prefix := range tokenPrefixes {
 		if body, found := strings.CutPrefix(part, prefix); found && len(body) >= 16 && !isPlaceholder(body) {
-			return looksRandom(body) || longestMixedRun(body) >= 16 || len(body) >= 36 && isGUID(body[len(body)-36:])
+			return looksRandom(body) || len(body) >= 30 && all(body, isAlnum) && count(body, isUpper)*4 >= len(body) || longestMixedRun(body) >= 16 || len(body) >= 36 && isGUID(body[len(body)-36:])
 		}
 	}
 	return false

@@ -3,6 +3,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"agentdisplay/internal/domain"
 	"agentdisplay/internal/jsonfile"
+	"agentdisplay/internal/pace"
 	"agentdisplay/internal/pricing"
 	"agentdisplay/internal/provider"
 	"agentdisplay/internal/provider/all"
@@ -31,12 +33,17 @@ type Settings struct {
 	Rules            rules.Config             `json:"rules"`
 	AgentFolders     []AgentFolder            `json:"agentFolders"`
 	Prices           map[string]pricing.Price `json:"prices"`
+	Budgets          pace.Budgets             `json:"budgets"`
+	// ClaudeUsageCollector asks Anthropic for the plan's limits, with Claude Code's own token.
+	ClaudeUsageCollector bool `json:"claudeUsageCollector"`
 }
 
 // AgentFolder is an agent home besides the default one.
 type AgentFolder struct {
 	Provider string `json:"provider"`
 	Path     string `json:"path"`
+	// Name labels the account's plan limits. It defaults to the folder's name.
+	Name string `json:"name,omitempty"`
 }
 
 // Defaults is what a missing file or key means.
@@ -104,7 +111,7 @@ func (s *Settings) validate() error {
 			return domain.Errorf(domain.Invalid, "the price of %.80q: %v", model, err)
 		}
 	}
-	return s.Rules.Validate()
+	return cmp.Or(s.Budgets.Validate(), s.Rules.Validate())
 }
 
 // Homes lists each agent's default folder, and then the added ones.
@@ -116,7 +123,8 @@ func (s *Settings) Homes(userHome string) []provider.Home {
 	for _, folder := range s.AgentFolders {
 		p, _ := all.Find(folder.Provider) // validated
 		home := provider.Home{Provider: p, Dir: filepath.Clean(domain.ExpandHome(folder.Path, userHome))}
-		if !slices.Contains(homes, home) {
+		if !slices.ContainsFunc(homes, func(other provider.Home) bool { return other.Provider == p && other.Dir == home.Dir }) {
+			home.Account = cmp.Or(folder.Name, strings.TrimPrefix(filepath.Base(home.Dir), "."))
 			homes = append(homes, home)
 		}
 	}

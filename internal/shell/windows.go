@@ -12,7 +12,12 @@ func isWindowsCommand(command Command) bool {
 	if dashed {
 		return slices.Contains([]string{"get", "set", "remove", "invoke", "foreach", "where", "start", "copy", "move", "add", "out", "clear", "new", "select"}, verb)
 	}
-	return slices.Contains([]string{"iex", "irm", "iwr", "gci", "gc", "del", "rd", "ri", "erase"}, verb)
+	if slices.ContainsFunc(command.Args(), func(word string) bool {
+		return strings.Contains(word, "%USERPROFILE%") || strings.Contains(word, "%APPDATA%")
+	}) {
+		return true
+	}
+	return slices.Contains([]string{"type", "copy", "iex", "irm", "iwr", "gci", "gc", "del", "rd", "ri", "erase"}, verb)
 }
 
 // windowsShell walks the code given to PowerShell or cmd.
@@ -72,6 +77,10 @@ func (w *walker) loose(code string, in *scope) {
 }
 
 func (w *walker) looseCommand(words, piped []string, in *scope) []string {
+	// cmd's "if [not] exist PATH" stands before a command on the same line.
+	if at := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, "exist") }); at > 0 && at < 3 && strings.EqualFold(words[0], "if") {
+		words = words[min(at+2, len(words)):]
+	}
 	for len(words) > 0 && (slices.Contains([]string{"if", "then", "else", "do", "!", "=", "$"}, words[0]) || isAssignment(words[0]) || len(words) > 1 && words[1] == "=") {
 		words = words[1:]
 	}

@@ -61,6 +61,18 @@ func (r *Reader) Page(span store.EntryRange) (Page, error) {
 	return page, r.addCosts(span, &page)
 }
 
+// TurnStart looks back from an entry for its prompt. It gives the earliest entry in reach if the
+// turn is longer than the range, and zero if the entry is unknown.
+func (r *Reader) TurnStart(span store.EntryRange) (start domain.ID) {
+	entries, _ := r.Store.Entries(span) // the page then shows the latest turns
+	for _, entry := range slices.Backward(entries) {
+		if start = entry.ID; isPrompt(entry) {
+			break
+		}
+	}
+	return start
+}
+
 func isPrompt(entry domain.Entry) bool { return entry.Kind == domain.Prompt }
 
 // trim drops the entry past the limit, and the part of a turn that came with it.

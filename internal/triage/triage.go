@@ -134,6 +134,7 @@ func (d *Desk) observe(e *event) {
 		d.Gates.Withdraw(gate.AgentEnded, func(r *gate.Request) bool { return r.SessionID == e.session })
 	default:
 		d.report(e, "", "")
+		d.noteLimits(e)
 	}
 }
 

@@ -2,7 +2,7 @@ package usage
 
 import (
 	"cmp"
-	"maps"
+	"iter"
 	"slices"
 	"time"
 
@@ -37,90 +37,95 @@ type Report struct {
 // Unknown is the key of usage whose model or project no transcript names.
 const Unknown = "unknown"
 
-// Data is the usage of a range, from which reports of any grouping can be made.
-type Data struct {
-	zone    *time.Location
-	rows    []store.UsageRow
-	labels  map[domain.ID]*store.SessionLabel
-	skipped int64
+// each yields the buckets in a query's range.
+func (d *Data) each(q Query) iter.Seq2[*sessionData, *store.UsageRow] {
+	first, end := q.Quarters()
+	return func(yield func(*sessionData, *store.UsageRow) bool) {
+		for _, session := range d.sessions {
+			for i := range session.buckets {
+				if bucket := &session.buckets[i]; bucket.Quarter >= first && bucket.Quarter < end && !yield(session, bucket) {
+					return
+				}
+			}
+		}
+	}
 }
 
-// Load reads the range of a query.
-func Load(db *store.Store, q Query) (*Data, error) {
-	rows, err := db.Usage(q.Quarters())
-	if err != nil {
-		return nil, err
+// Total is the sum over a query's range.
+func (d *Data) Total(q Query) (totals domain.Totals) {
+	for _, bucket := range d.each(q) {
+		totals.Add(bucket.Totals)
 	}
-	data := &Data{zone: q.Zone, rows: rows, labels: map[domain.ID]*store.SessionLabel{}}
-	if data.skipped, err = db.SkippedLines(); err != nil || q.By.IsTime() || q.By == ByModel {
-		return data, err
-	}
-	for i := range rows {
-		data.labels[rows[i].Session] = &store.SessionLabel{}
-	}
-	labels, err := db.SessionLabels(slices.Collect(maps.Keys(data.labels)))
-	for i := range labels {
-		data.labels[labels[i].ID] = &labels[i]
-	}
-	return data, err
+	return totals
 }
 
-// Run answers a query.
-func Run(db *store.Store, q Query) (Report, error) {
-	data, err := Load(db, q)
-	if err != nil {
-		return Report{}, err
-	}
-	return data.Report(q.By), nil
-}
-
-// Report groups the data.
-func (d *Data) Report(by Grouping) Report {
-	report := Report{By: by, Rows: []Row{}, UnpricedModels: []string{}, SkippedLines: d.skipped, PricesAsOf: pricing.ListDate()}
-	name := d.namer(by)
-	places := map[string]int{}
-	for i := range d.rows {
-		bucket := &d.rows[i]
-		row := name(bucket)
-		at, known := places[row.Key]
+// Report answers a query.
+func (d *Data) Report(q Query) Report {
+	report := Report{By: q.By, Rows: []Row{}, UnpricedModels: []string{}, SkippedLines: d.skipped, PricesAsOf: pricing.ListDate()}
+	name, places := namer(q.By, q.Zone), map[string]int{}
+	for session, bucket := range d.each(q) {
+		key := name(session, bucket)
+		at, known := places[key]
 		if !known {
-			at, places[row.Key], report.Rows = len(report.Rows), len(report.Rows), append(report.Rows, row)
+			at, places[key], report.Rows = len(report.Rows), len(report.Rows), append(report.Rows, newRow(q.By, key, session))
 		}
 		report.Rows[at].Add(bucket.Totals)
 		report.Totals.Add(bucket.Totals)
-		if model := cmp.Or(bucket.Model, Unknown); bucket.Unpriced > 0 && !slices.Contains(report.UnpricedModels, model) {
-			report.UnpricedModels = append(report.UnpricedModels, model)
+		if bucket.Unpriced > 0 && !slices.Contains(report.UnpricedModels, cmp.Or(bucket.Model, Unknown)) {
+			report.UnpricedModels = append(report.UnpricedModels, cmp.Or(bucket.Model, Unknown))
 		}
 	}
 	slices.Sort(report.UnpricedModels)
 	slices.SortFunc(report.Rows, func(a, b Row) int {
-		if by.IsTime() {
+		if q.By.IsTime() || a.Cost == b.Cost && a.Sum() == b.Sum() {
 			return cmp.Compare(a.Key, b.Key)
 		}
-		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Sum(), a.Sum()), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.Sum(), a.Sum()))
 	})
 	return report
 }
 
-// namer returns the function that gives a bucket its row, without totals.
-func (d *Data) namer(by Grouping) func(*store.UsageRow) Row {
-	var from, end int64
-	var period string
-	return func(bucket *store.UsageRow) Row {
+// Cell names the usage of one part, such as a model, within one period.
+type Cell struct{ Period, Part string }
+
+// Split gives the cost of each part in each of the query's periods.
+func (d *Data) Split(q Query, parts Grouping) map[Cell]domain.Money {
+	period, part, costs := namer(q.By, q.Zone), namer(parts, q.Zone), map[Cell]domain.Money{}
+	for session, bucket := range d.each(q) {
+		costs[Cell{period(session, bucket), part(session, bucket)}] += bucket.Cost
+	}
+	return costs
+}
+
+func newRow(by Grouping, key string, session *sessionData) Row {
+	switch by {
+	case ByProject:
+		return Row{Key: key, ID: session.Project}
+	case BySession:
+		return Row{Key: key, ID: session.ID, Label: session.Title}
+	}
+	return Row{Key: key}
+}
+
+// namer returns the function that gives a bucket its row's key.
+func namer(by Grouping, zone *time.Location) func(*sessionData, *store.UsageRow) string {
+	periods := map[int64]string{}
+	return func(session *sessionData, bucket *store.UsageRow) string {
 		switch by {
 		case ByModel:
-			return Row{Key: cmp.Or(bucket.Model, Unknown)}
+			return cmp.Or(bucket.Model, Unknown)
 		case ByProvider:
-			return Row{Key: d.labels[bucket.Session].Provider}
+			return session.Provider
 		case ByProject:
-			return Row{Key: cmp.Or(d.labels[bucket.Session].ProjectAlias, Unknown), ID: d.labels[bucket.Session].Project}
+			return cmp.Or(session.ProjectAlias, Unknown)
 		case BySession:
-			return Row{Key: bucket.Session.String(), ID: bucket.Session, Label: d.labels[bucket.Session].Title}
+			return session.ID.String()
 		}
-		if at := bucket.Quarter * domain.QuarterMillis; at < from || at >= end {
-			start := by.Start(time.UnixMilli(at).In(d.zone))
-			from, end, period = start.UnixMilli(), by.Next(start).UnixMilli(), by.Key(start)
+		period, known := periods[bucket.Quarter]
+		if !known {
+			period = by.Key(by.Start(time.UnixMilli(bucket.Quarter * domain.QuarterMillis).In(zone)))
+			periods[bucket.Quarter] = period
 		}
-		return Row{Key: period}
+		return period
 	}
 }

@@ -19,7 +19,7 @@ function expireToasts() {
  * @param {string} textContent
  * @param {boolean} [failed]
  */
-function toast(textContent, failed = false) {
+export function toast(textContent, failed = false) {
   find("#toasts")?.append(Object.assign(document.createElement("p"), { textContent, className: failed ? "toast failed" : "toast" }));
   expireToasts();
 }

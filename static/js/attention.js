@@ -19,18 +19,21 @@ export function updateTitle() {
   if (offer) offer.hidden = !window.isSecureContext || window.Notification?.permission !== "default";
 }
 
-/** @param {Gate} gate */
-function notify(gate) {
+/**
+ * @param {string} title
+ * @param {string} body
+ * @param {string} tag Makes one notification of those that several tabs raise.
+ * @param {string} address Where a click leads, unless its target is on this page.
+ */
+export function notify(title, body, tag, address) {
   if (window.Notification?.permission !== "granted") return undefined;
   try {
-    // The tag makes one notification of those that several tabs raise.
-    const title = `${gate.projectAlias || "An agent"} needs you${gate.dangerous ? ": dangerous" : ""}`;
-    const notification = new Notification(title, { body: `${gate.toolName}: ${gate.summary}`, tag: gate.id });
+    const notification = new Notification(title, { body, tag });
     notification.onclick = () => {
       window.focus();
-      const card = find(`#gate-${gate.id}`);
-      if (card) card.focus();
-      else location.assign(`/approvals#gate-${gate.id}`);
+      const target = document.getElementById(address.split("#")[1]);
+      if (target) target.focus();
+      else location.assign(address);
     };
     return notification;
   } catch {
@@ -38,10 +41,15 @@ function notify(gate) {
   }
 }
 
+/** @param {Gate} gate */
+function announce({ id, projectAlias, toolName, summary, dangerous }) {
+  return notify(`${projectAlias || "An agent"} needs you${dangerous ? ": dangerous" : ""}`, `${toolName}: ${summary}`, id, `/approvals#gate-${id}`);
+}
+
 /** @param {Gate[]} gates All that wait. Those that did when the page opened are not news. */
 export function setWaiting(gates) {
   const before = announced;
-  announced = new Map(gates.map((gate) => [gate.id, before && (before.has(gate.id) ? before.get(gate.id) : notify(gate))]));
+  announced = new Map(gates.map((gate) => [gate.id, before && (before.has(gate.id) ? before.get(gate.id) : announce(gate))]));
   for (const [id, notification] of before ?? []) {
     if (!announced.has(id)) notification?.close();
   }

@@ -86,6 +86,11 @@ on("input", "form[data-filter]", (form) => {
   void refresh();
 });
 
+on("focusin", "input[list=zones]", () => {
+  const zones = find("#zones");
+  if (!zones?.firstChild) zones?.append(...["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => new Option(zone)));
+});
+
 document.addEventListener("visibilitychange", () => stale && refresh());
 trackPointer(refresh);
 

@@ -96,7 +96,6 @@ CREATE TABLE usage (
   premium_requests REAL NOT NULL,
   PRIMARY KEY (session_id, quarter, model)
 ) WITHOUT ROWID;
-CREATE INDEX usage_by_time ON usage (quarter);
 
 CREATE TABLE subagents (
   session_id  INTEGER NOT NULL,
@@ -108,12 +107,13 @@ CREATE TABLE subagents (
 
 -- Short summaries of the conversation, with where the transcript holds the rest.
 CREATE TABLE entries (
+  -- The time, shifted left by 20 bits, plus a count within the millisecond: the order of the
+  -- conversation, and of search results.
   seq           INTEGER PRIMARY KEY,
   session_id    INTEGER NOT NULL,
   id            INTEGER NOT NULL,
   subagent_id   INTEGER NOT NULL,
   kind          TEXT NOT NULL,
-  at            INTEGER NOT NULL,
   text          TEXT NOT NULL,
   cut           INTEGER NOT NULL,
   tool_name     TEXT NOT NULL,
@@ -126,17 +126,34 @@ CREATE TABLE entries (
   result_length INTEGER NOT NULL DEFAULT 0,
   UNIQUE (session_id, id)
 );
-CREATE INDEX entries_in_order ON entries (session_id, subagent_id, at);
+CREATE INDEX entries_in_order ON entries (session_id, subagent_id);
+
+-- Prompts and tool summaries, by seq.
+CREATE VIRTUAL TABLE search USING fts4(text, content="entries", tokenize=unicode61, order=DESC, matchinfo=fts3);
+
+-- What a deleted session's transcript says up to this time is never stored again.
+CREATE TABLE deletions (
+  session_id INTEGER PRIMARY KEY,
+  until      INTEGER NOT NULL
+);
+
+-- The highest alert that has fired in the current window of each plan limit and budget.
+CREATE TABLE alerts (
+  gauge     TEXT PRIMARY KEY,
+  resets_at INTEGER NOT NULL,
+  level     INTEGER NOT NULL
+) WITHOUT ROWID;
 
 CREATE TABLE limits (
   provider       TEXT NOT NULL,
+  account        TEXT NOT NULL,
   scope          TEXT NOT NULL,
   window_minutes INTEGER NOT NULL,
   used_percent   REAL NOT NULL,
   resets_at      INTEGER NOT NULL,
   observed_at    INTEGER NOT NULL,
   source         TEXT NOT NULL,
-  PRIMARY KEY (provider, scope, window_minutes)
+  PRIMARY KEY (provider, account, scope, window_minutes)
 ) WITHOUT ROWID;
 
 CREATE TABLE gates (

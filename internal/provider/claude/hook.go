@@ -34,7 +34,7 @@ var events = []struct {
 }
 
 func hookConfig(version string, command func(string) string) provider.HookConfig {
-	config := provider.HookConfig{Preamble: "{}"}
+	config := provider.HookConfig{Preamble: "{}", StatusLine: command(statusLineEvent)}
 	for _, event := range events {
 		if event.since != "" && semver.Compare("v"+version, event.since) < 0 {
 			continue
@@ -60,6 +60,9 @@ func decodeHook(call provider.HookCall) domain.Hook {
 		if event.name == eventName {
 			hook.Kind = event.kind
 		}
+	}
+	if call.Event == statusLineEvent || payload.Get("rate_limits").Exists() {
+		hook.Kind, hook.Limits = domain.HookOther, statusLineLimits(payload)
 	}
 	if hook.Subagent == "" && !call.Unattended {
 		hook.Waiting = domain.KeepsPrompt

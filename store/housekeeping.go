@@ -1,0 +1,69 @@
+package store
+
+import (
+	"time"
+
+	"agentdisplay/internal/domain"
+)
+
+// RenameSession sets the name that replaces a session's title. An empty one brings the title back.
+func (t *Tx) RenameSession(id domain.ID, name string) error {
+	return t.exec(`UPDATE sessions SET name = ? WHERE id = ?`, name, id)
+}
+
+// ArchiveSession hides a session from the lists, or shows it again. Its usage still counts.
+func (t *Tx) ArchiveSession(id domain.ID, archived bool) error {
+	return t.exec(`UPDATE sessions SET archived = ? WHERE id = ?`, archived, id)
+}
+
+// SetProjectAlias refuses an alias that another project has.
+func (t *Tx) SetProjectAlias(id domain.ID, alias string) error {
+	count, err := t.changed(`UPDATE projects SET alias = ?2 WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM projects WHERE alias = ?2 AND id != ?1)`, id, alias)
+	if err == nil && count == 0 {
+		return domain.Errorf(domain.Conflict, "another project is already called %s", alias)
+	}
+	return err
+}
+
+// ProjectSessions lists all sessions of a project.
+func (r reader) ProjectSessions(project domain.ID) ([]domain.ID, error) {
+	return list(r, itself[domain.ID], `SELECT id FROM sessions WHERE project_id = ?`, project)
+}
+
+// Deletions maps each deleted session to the Unix millisecond of its deletion.
+func (r reader) Deletions() (map[domain.ID]int64, error) {
+	pairs, err := r.pairs(`SELECT session_id, until FROM deletions`)
+	deletions := make(map[domain.ID]int64, len(pairs))
+	for session, until := range pairs {
+		deletions[session] = int64(until)
+	}
+	return deletions, err
+}
+
+// DeleteSessions removes all that is stored about sessions, and projects that are left with none.
+// The activity log keeps who did what and when, but not what it was about.
+func (t *Tx) DeleteSessions(ids []domain.ID, now time.Time) error {
+	const these = ` IN (SELECT value FROM json_each(?))`
+	array := idArray(ids)
+	if err := t.exec(`INSERT OR REPLACE INTO deletions SELECT id, max(?, updated_at) FROM sessions WHERE id`+these, millis(now), array); err != nil {
+		return err
+	}
+	for _, statement := range []string{
+		`DELETE FROM search WHERE docid IN (SELECT seq FROM entries WHERE ` + isSearchable + ` AND session_id` + these + `)`,
+		`DELETE FROM entries WHERE session_id` + these, `DELETE FROM subagents WHERE session_id` + these,
+		`DELETE FROM ledgers WHERE session_id` + these, `DELETE FROM usage WHERE session_id` + these, `DELETE FROM gates WHERE session_id` + these,
+		`UPDATE activity SET project_alias = '', subject = '(deleted)', detail = '' WHERE session_id` + these,
+		`DELETE FROM sessions WHERE id` + these,
+	} {
+		if err := t.exec(statement, array); err != nil {
+			return err
+		}
+	}
+	return t.exec(`DELETE FROM projects WHERE id NOT IN (SELECT project_id FROM sessions)`)
+}
+
+// Scrub removes the traces of deleted rows, which linger in the search index and the write-ahead log.
+func (s *Store) Scrub() error {
+	_, err := s.writer.Exec(`INSERT INTO search (search) VALUES ('optimize'); PRAGMA wal_checkpoint(TRUNCATE)`)
+	return err
+}
