@@ -35,6 +35,7 @@ test-browser: build system-packages $(NODE)
 
 bench: build system-packages $(NODE)
 	e2e/isolate.sh go run ./e2e/bench $(ARGS)
+	cd e2e && ./isolate.sh npx playwright test --config bench/latency.config.ts
 
 system-packages:
 	@e2e/system-packages.sh

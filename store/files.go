@@ -1,6 +1,12 @@
 package store
 
-import "agentdisplay/internal/domain"
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"agentdisplay/internal/domain"
+)
 
 // File is a transcript on disk.
 type File struct {
@@ -21,9 +27,21 @@ type Cursor struct {
 	State         []byte
 }
 
-// Stamps returns, for each file, the stamp of its cursor at one depth.
-func (r reader) Stamps(depth int) (map[domain.ID]domain.ID, error) {
-	return r.pairs(`SELECT file_id, stamp FROM cursors WHERE depth = ?`, depth)
+// Stamps returns, for each depth and file, the stamp of its cursor.
+func (r reader) Stamps() (stamps [2]map[domain.ID]domain.ID, err error) {
+	// Every run starts here, and one long value costs far less than a row for each file.
+	text, _, err := one(r, itself[string], `SELECT COALESCE(group_concat(depth || ' ' || file_id || ' ' || stamp, ' '), '') FROM cursors`)
+	if err != nil {
+		return stamps, err
+	}
+	numbers := strings.Fields(text)
+	stamps = [2]map[domain.ID]domain.ID{make(map[domain.ID]domain.ID, len(numbers)/3), {}}
+	for cursor := range slices.Chunk(numbers, 3) {
+		file, _ := strconv.ParseInt(cursor[1], 10, 64) // SQLite wrote them
+		stamp, _ := strconv.ParseInt(cursor[2], 10, 64)
+		stamps[cursor[0][0]-'0'][domain.ID(file)] = domain.ID(stamp)
+	}
+	return stamps, nil
 }
 
 // Cursor returns a file's cursor, which is at the start if the file was never read.

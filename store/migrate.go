@@ -25,6 +25,11 @@ func (s *Store) migrate() error {
 	if err != nil {
 		return err
 	}
+	// A statement's journal would otherwise go to a temporary file, a page for each row that it touches.
+	// Large pages halve the system calls of a first read; the size takes effect only in a new file.
+	if _, err := s.writer.Exec(`PRAGMA temp_store = MEMORY; PRAGMA page_size = 16384`); err != nil {
+		return err
+	}
 	if err := s.useWAL(); err != nil || version == len(files) {
 		return err
 	}

@@ -1,6 +1,10 @@
 package store
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
 	"agentdisplay/internal/domain"
 )
 
@@ -42,19 +46,40 @@ func (t *Tx) AddUsage(session domain.ID, buckets []domain.Bucket) error {
 	return nil
 }
 
-// Claim makes session the owner of each request that has none. It returns the owners of the others.
-func (t *Tx) Claim(session domain.ID, requests []domain.ID) (map[domain.ID]domain.ID, error) {
-	ids := idArray(requests)
-	claimed, err := t.changed(`INSERT OR IGNORE INTO request_owners SELECT value, ? FROM json_each(?)`, session, ids)
-	if err != nil || claimed == int64(len(requests)) {
-		return nil, err
+// Ownership says which session counts a request that several transcripts may hold.
+type Ownership struct{ Request, Session domain.ID }
+
+// Claim records each ownership whose request has no owner yet. It returns the owners of the others.
+func (t *Tx) Claim(claims []Ownership) (map[domain.ID]domain.ID, error) {
+	taken := map[domain.ID]domain.ID{}
+	args := make([]any, 0, 2*claimsPerStatement)
+	for some := range slices.Chunk(claims, claimsPerStatement) {
+		// Every statement has the same text, so SQLite prepares it once. The last claim fills what is left.
+		args = args[:0]
+		for i := range claimsPerStatement {
+			claim := some[min(i, len(some)-1)]
+			args = append(args, int64(claim.Request), int64(claim.Session))
+		}
+		claimed, err := t.changed(`INSERT OR IGNORE INTO request_owners VALUES `+claimRows, args...)
+		if err == nil && claimed < int64(len(some)) {
+			var owners map[domain.ID]domain.ID
+			owners, err = t.pairs(`SELECT request_id, session_id FROM (VALUES `+claimRows+`) CROSS JOIN request_owners ON request_id = column1 WHERE session_id != column2`, args...)
+			maps.Copy(taken, owners)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	return t.pairs(`SELECT request_id, session_id FROM json_each(?) CROSS JOIN request_owners ON request_id = value WHERE session_id != ?`, ids, session)
+	return taken, nil
 }
 
+const claimsPerStatement = 64
+
+var claimRows = strings.Repeat(`, (?, ?)`, claimsPerStatement)[2:]
+
 // SetOwner hands a request to another session.
-func (t *Tx) SetOwner(request, session domain.ID) error {
-	return t.exec(`UPDATE request_owners SET session_id = ? WHERE request_id = ?`, session, request)
+func (t *Tx) SetOwner(o Ownership) error {
+	return t.exec(`UPDATE request_owners SET session_id = ? WHERE request_id = ?`, o.Session, o.Request)
 }
 
 // UsageRow is a bucket with the session that it belongs to.

@@ -39,23 +39,23 @@ func (c *Catalog) Clean(facts *domain.Facts) {
 }
 
 // Save merges facts into their session. bornAt is zero unless they come from a transcript's numbers.
-func (c *Catalog) Save(tx *store.Tx, facts domain.Facts, bornAt int64) (store.SessionFacts, error) {
+func (c *Catalog) Save(tx *store.Tx, facts domain.Facts, bornAt int64) error {
 	stored, found, err := tx.SessionFacts(facts.ID())
 	if err != nil {
-		return stored, err
+		return err
 	}
 	merged := stored
 	merged.Merge(facts)
 	merged.BornAt = cmp.Or(stored.BornAt, bornAt)
 	if merged.Project == 0 && merged.Cwd != "" {
 		if merged.Project, err = c.register(tx, merged.Cwd); err != nil {
-			return stored, err
+			return err
 		}
 	}
 	if found && merged == stored {
-		return stored, nil
+		return nil
 	}
-	return merged, tx.SaveSessionFacts(&merged)
+	return tx.SaveSessionFacts(&merged)
 }
 
 // Alias names the project of a working folder, without writing anything.

@@ -18,6 +18,13 @@ type books struct {
 	open    map[domain.ID]*book
 	changed []domain.ID
 	limits  []domain.Limit
+	claims  []claim
+}
+
+// claim is a session's bid to count a request that others may hold too.
+type claim struct {
+	store.Ownership
+	key domain.ID
 }
 
 type book struct {
@@ -41,73 +48,81 @@ func (b *books) of(session domain.ID) (*book, error) {
 	return b.open[session], nil
 }
 
-// add books requests, and settles who pays for those that another session has too.
-func (b *books) add(session *store.SessionFacts, requests []domain.Request) error {
-	id := session.ID()
-	b.changed = append(b.changed, id)
+// add books requests. Who pays for the shared ones is left to settle.
+func (b *books) add(session domain.ID, requests []domain.Request) error {
+	b.changed = append(b.changed, session)
 	if len(requests) == 0 {
 		return nil
 	}
-	own, err := b.of(id)
+	own, err := b.of(session)
 	if err != nil {
 		return err
 	}
-	own.Grow(len(requests))
-	var claims, keys []domain.ID
-	for i := range requests {
-		if booked, isNew := own.Add(&requests[i]); booked.Shared != 0 && (isNew || booked.Flags.Has(domain.Foreign)) {
-			claims, keys = append(claims, booked.Shared), append(keys, booked.Key)
-		}
-	}
-	if len(claims) == 0 {
-		return nil
-	}
-	rivals, err := b.tx.Claim(id, claims)
-	if err != nil || len(rivals) == 0 {
-		return err
-	}
-	ages := map[domain.ID]store.SessionFacts{id: *session}
-	for i, claim := range claims {
-		if rival, contested := rivals[claim]; contested {
-			if err := b.contest(id, own.Find(keys[i]), rival, ages); err != nil {
-				return err
-			}
+	for booked, isNew := range own.Add(requests) {
+		if booked.Shared != 0 && (isNew || booked.Flags.Has(domain.Foreign)) {
+			b.claims = append(b.claims, claim{store.Ownership{Request: booked.Shared, Session: session}, booked.Key})
 		}
 	}
 	return nil
 }
 
+// settle gives each claimed request one owner. All go to the database at once and in order, which
+// costs a fraction of what they would one session at a time.
+func (b *books) settle() error {
+	slices.SortFunc(b.claims, func(x, y claim) int { return cmp.Compare(x.Request, y.Request) })
+	firsts := make([]store.Ownership, 0, len(b.claims))
+	for i, c := range b.claims {
+		if i == 0 || c.Request != b.claims[i-1].Request {
+			firsts = append(firsts, c.Ownership)
+		}
+	}
+	taken, err := b.tx.Claim(firsts)
+	ages := map[domain.ID]store.SessionFacts{}
+	var owner domain.ID
+	for i := 0; i < len(b.claims) && err == nil; i++ {
+		c := b.claims[i]
+		if i == 0 || c.Request != b.claims[i-1].Request {
+			owner = cmp.Or(taken[c.Request], c.Session)
+		}
+		if owner != c.Session {
+			owner, err = b.contest(c, owner, ages)
+		}
+	}
+	return err
+}
+
 // contest gives a request to the session that made it: the one where it does not look copied, or
 // else the older one. The outcome does not depend on which was read first.
-func (b *books) contest(session domain.ID, mine *domain.Request, rival domain.ID, ages map[domain.ID]store.SessionFacts) error {
-	if _, known := ages[rival]; !known {
-		facts, _, err := b.tx.SessionFacts(rival)
-		if err != nil {
-			return err
+func (b *books) contest(c claim, owner domain.ID, ages map[domain.ID]store.SessionFacts) (winner domain.ID, err error) {
+	for _, session := range []domain.ID{c.Session, owner} {
+		if _, known := ages[session]; !known {
+			if ages[session], _, err = b.tx.SessionFacts(session); err != nil {
+				return 0, err
+			}
+			b.changed = append(b.changed, session)
 		}
-		ages[rival], b.changed = facts, append(b.changed, rival)
 	}
-	other, err := b.of(rival)
+	other, err := b.of(owner)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	theirs := other.Find(mine.Key)
+	mine, theirs := b.open[c.Session].Find(c.key), other.Find(c.key)
 	if theirs == nil { // the user deleted that session, and its copies stay uncounted
 		mine.Flags |= domain.Foreign
-		return nil
+		return owner, nil
 	}
 	const copied = domain.Inherited | domain.Sidechain
-	order := cmp.Or(cmp.Compare(mine.Flags&copied, theirs.Flags&copied), cmp.Compare(ages[session].StartedAt, ages[rival].StartedAt),
-		cmp.Compare(ages[session].BornAt, ages[rival].BornAt), cmp.Compare(session, rival))
-	winner, loser := theirs, mine
+	order := cmp.Or(cmp.Compare(mine.Flags&copied, theirs.Flags&copied), cmp.Compare(ages[c.Session].StartedAt, ages[owner].StartedAt),
+		cmp.Compare(ages[c.Session].BornAt, ages[owner].BornAt), cmp.Compare(c.Session, owner))
+	counted, uncounted := theirs, mine
 	if order < 0 {
-		winner, loser = mine, theirs
-		err = b.tx.SetOwner(mine.Shared, session)
+		counted, uncounted, owner = mine, theirs, c.Session
+		err = b.tx.SetOwner(c.Ownership)
 	}
-	winner.Raise(loser)
-	winner.Flags &^= domain.Foreign
-	loser.Flags |= domain.Foreign
-	return err
+	counted.Raise(uncounted)
+	counted.Flags &^= domain.Foreign
+	uncounted.Flags |= domain.Foreign
+	return owner, err
 }
 
 // noteLimit keeps the latest report of each plan window.

@@ -39,7 +39,7 @@ type transcript struct {
 
 func sight(path string, p *provider.Provider, info fs.FileInfo) sighting {
 	s := sighting{id: domain.NewID(path), path: path, provider: p, size: info.Size(), modified: info.ModTime().UnixNano()}
-	var fields []byte
+	fields := make([]byte, 0, 24)
 	for _, field := range []int64{s.size, s.modified, provider.ParserVersion} {
 		fields = binary.LittleEndian.AppendUint64(fields, uint64(field))
 	}
@@ -79,10 +79,17 @@ func (s *survey) visit(path string, p *provider.Provider, depthLeft int) {
 	case err != nil:
 	case info.IsDir():
 		s.list(path, p, depthLeft, true)
-	case info.Mode().IsRegular() && p.IsTranscript(filepath.Base(path)) && !hasPlainTwin(path):
+	case p.IsTranscript(filepath.Base(path)):
+		s.note(path, p, info)
+	}
+}
+
+func (s *survey) note(path string, p *provider.Provider, info fs.FileInfo) {
+	if info.Mode().IsRegular() && !hasPlainTwin(path) {
+		seen := sight(path, p, info)
 		s.mu.Lock()
-		s.files = append(s.files, sight(path, p, info))
-		s.mu.Unlock()
+		defer s.mu.Unlock()
+		s.files = append(s.files, seen)
 	}
 }
 
@@ -125,7 +132,7 @@ func hasPlainTwin(path string) bool {
 }
 
 // sweep looks at every transcript, and reads the numbers of those that changed.
-func (ix *Indexer) sweep(ctx context.Context, batch int) (*survey, error) {
+func (ix *Indexer) sweep(ctx context.Context, e effort) (*survey, error) {
 	found := &survey{}
 	var group sync.WaitGroup
 	for _, s := range ix.sources() {
@@ -139,7 +146,7 @@ func (ix *Indexer) sweep(ctx context.Context, batch int) (*survey, error) {
 	if err := ix.forgetMissing(found.files); err != nil {
 		return found, err
 	}
-	if err := ix.readNumbers(ctx, ix.admit(found.files), batch); err != nil {
+	if err := ix.readNumbers(ctx, ix.admit(found.files), e); err != nil {
 		return found, err
 	}
 	if !ix.settled.Swap(true) {
@@ -148,11 +155,10 @@ func (ix *Indexer) sweep(ctx context.Context, batch int) (*survey, error) {
 	return found, nil
 }
 
+// loadStamps reads where the cursors stood when the last run ended.
 func (ix *Indexer) loadStamps() (err error) {
-	for depth := range ix.stamps {
-		if ix.stamps[depth] == nil && err == nil {
-			ix.stamps[depth], err = ix.Store.Stamps(depth)
-		}
+	if ix.stamps[provider.Numbers] == nil {
+		ix.stamps, err = ix.Store.Stamps()
 	}
 	return err
 }

@@ -62,16 +62,9 @@ func New(config Config) *Indexer {
 	}
 }
 
-// Requests are committed in batches: large ones are faster, but the host keeps its own short so
-// that an approval never waits long for the writing connection.
-const (
-	soloBatch = 16000
-	hostBatch = 2000
-)
-
 // SyncNumbers brings sessions and usage up to date, once.
 func (ix *Indexer) SyncNumbers(ctx context.Context) error {
-	_, err := ix.sweep(ctx, soloBatch)
+	_, err := ix.sweep(ctx, allOut)
 	return err
 }
 

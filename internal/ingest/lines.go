@@ -16,6 +16,7 @@ const (
 	MaxLineBytes = 64 << 20
 	// bufferBytes keeps a block in the processor's cache between reading and scanning it.
 	bufferBytes      = 256 << 10
+	keptBufferBytes  = 16 * bufferBytes
 	compressedSuffix = ".zst"
 )
 
@@ -82,7 +83,9 @@ func (s *lineSplitter) split(text io.Reader, each func(line []byte, offset int64
 			held, dropped = 0, dropped+int64(held)
 		} else if held == len(buffer) {
 			buffer = append(make([]byte, 0, min(4*held, MaxLineBytes+1)), buffer...)
-			buffer = buffer[:cap(buffer)]
+			if buffer = buffer[:cap(buffer)]; len(buffer) <= keptBufferBytes {
+				s.buffer = buffer
+			}
 		}
 		count, err := text.Read(buffer[held:min(len(buffer), held+bufferBytes)])
 		start, end := 0, held+count

@@ -1,10 +1,13 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"agentdisplay/internal/domain"
 	"agentdisplay/internal/events"
@@ -15,48 +18,62 @@ import (
 // fileWeight is what a file's own rows cost to write, counted in requests.
 const fileWeight = 16
 
-// readNumbers parses files on every core, and commits what they say in batches.
-func (ix *Indexer) readNumbers(ctx context.Context, jobs []job, batchSize int) error {
-	defer events.Nudge(ix.moreToSay)
-	if len(jobs) == 0 {
-		return nil
+// effort is how hard a pass works. A command goes all out. The host leaves a core free and keeps
+// its transactions short, so that an approval never waits long.
+type effort struct{ workers, batchWeight int }
+
+var (
+	allOut   = effort{min(runtime.GOMAXPROCS(0), 8), 20_000}
+	politely = effort{min(max(1, runtime.GOMAXPROCS(0)-1), 4), 2000}
+)
+
+// pile is what has been parsed and not yet committed.
+type pile struct {
+	sync.Mutex
+	chunks []*chunk
+	weight int
+}
+
+// add returns the whole pile once it is heavy enough, and else nothing.
+func (p *pile) add(c *chunk, enough int) (full []*chunk) {
+	p.Lock()
+	defer p.Unlock()
+	if p.chunks, p.weight = append(p.chunks, c), p.weight+fileWeight+len(c.Requests); p.weight >= enough {
+		full, p.chunks, p.weight = p.chunks, nil, 0
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	chunks := make(chan *chunk, 256)
+	return full
+}
+
+// readNumbers parses files side by side. Whoever fills a batch commits it, while the others go on.
+func (ix *Indexer) readNumbers(ctx context.Context, jobs []job, e effort) error {
+	defer events.Nudge(ix.moreToSay)
+	var parsed pile
 	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), 8, len(jobs)) {
-		workers.Go(func() {
-			var splitter lineSplitter
-			for next := taken.Add(1) - 1; next < int64(len(jobs)) && ctx.Err() == nil; next = taken.Add(1) - 1 {
-				chunks <- ix.read(jobs[next], &splitter)
+	workers, failed := errgroup.WithContext(ctx)
+	for range min(e.workers, len(jobs)) {
+		workers.Go(func() error {
+			var reusable scratch
+			for next := int(taken.Add(1) - 1); next < len(jobs) && failed.Err() == nil; next = int(taken.Add(1) - 1) {
+				// Batches shrink towards the end, so that little is left to write once parsing is over.
+				enough := min(e.batchWeight, max(politely.batchWeight, 8*fileWeight*(len(jobs)-next)))
+				if err := ix.commit(parsed.add(ix.read(jobs[next], &reusable), enough), ix.storeNumbers); err != nil {
+					return err
+				}
 			}
+			return failed.Err()
 		})
 	}
-	go func() { workers.Wait(); close(chunks) }()
-
-	var batch []*chunk
-	var failure error
-	weight, left := 0, len(jobs)
-	for c := range chunks {
-		batch, weight, left = append(batch, c), weight+fileWeight+len(c.Requests), left-1
-		// Batches shrink towards the end, so that little is left to write once parsing is over.
-		if failure == nil && (weight >= batchSize || weight >= hostBatch && len(batch) >= left || left == 0) {
-			if failure = ix.commit(batch, ix.storeNumbers); failure != nil {
-				stop()
-			}
-			batch, weight = nil, 0
-		}
+	if err := workers.Wait(); err != nil {
+		return err
 	}
-	if failure != nil {
-		return failure
-	}
-	return ctx.Err()
+	return ix.commit(parsed.chunks, ix.storeNumbers)
 }
 
 // commit stores chunks and their cursors in one transaction, and tells the others.
 func (ix *Indexer) commit(chunks []*chunk, save func(*store.Tx, []*chunk) ([]domain.ID, error)) error {
+	if len(chunks) == 0 {
+		return nil
+	}
 	var changed []domain.ID
 	err := ix.Store.Write(func(tx *store.Tx) error {
 		deletions, err := tx.Deletions()
@@ -92,7 +109,7 @@ func (ix *Indexer) storeNumbers(tx *store.Tx, chunks []*chunk) ([]domain.ID, err
 	books := &books{tx: tx, open: map[domain.ID]*book{}}
 	for _, c := range chunks {
 		for _, facts := range c.Others {
-			if _, err := ix.Catalog.Save(tx, facts, 0); err != nil {
+			if err := ix.Catalog.Save(tx, facts, 0); err != nil {
 				return nil, err
 			}
 			books.changed = append(books.changed, facts.ID())
@@ -104,13 +121,12 @@ func (ix *Indexer) storeNumbers(tx *store.Tx, chunks []*chunk) ([]domain.ID, err
 		if c.Facts.NativeID == "" {
 			continue
 		}
-		session, err := ix.Catalog.Save(tx, c.Facts, c.modified)
-		if err != nil {
+		if err := cmp.Or(ix.Catalog.Save(tx, c.Facts, c.modified), books.add(c.Facts.ID(), c.Requests)); err != nil {
 			return nil, err
 		}
-		if err := books.add(&session, c.Requests); err != nil {
-			return nil, err
-		}
+	}
+	if err := books.settle(); err != nil {
+		return nil, err
 	}
 	return books.changed, books.close(ix.Prices())
 }

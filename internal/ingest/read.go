@@ -44,7 +44,13 @@ type chunk struct {
 	err error
 }
 
-func (ix *Indexer) read(j job, splitter *lineSplitter) *chunk {
+// scratch is the memory that one reader uses again from file to file.
+type scratch struct {
+	lineSplitter
+	requests []domain.Request
+}
+
+func (ix *Indexer) read(j job, reusable *scratch) *chunk {
 	c := &chunk{job: j, cursor: store.Cursor{File: j.id, Depth: int(j.depth)}}
 	if !j.isNew {
 		if c.cursor, c.err = ix.Store.Cursor(j.id, int(j.depth)); c.err != nil {
@@ -62,12 +68,14 @@ func (ix *Indexer) read(j job, splitter *lineSplitter) *chunk {
 		return c
 	}
 	start := c.cursor.Position
-	consumed, atEnd, err := splitter.split(text, func(line []byte, offset int64) bool {
+	c.Requests = reusable.requests[:0]
+	consumed, atEnd, err := reusable.split(text, func(line []byte, offset int64) bool {
 		ix.parse(c, parser, line, domain.Span{File: j.id, Offset: start + offset, Length: int64(len(line))})
 		return j.depth == provider.Numbers || text.decoder != nil || offset < summaryChunkBytes
 	})
 	parser.Finish(&c.Reading)
 	ix.clean(&c.Reading)
+	reusable.requests, c.Requests = c.Requests, slices.Clone(c.Requests)
 
 	c.err, c.cursor.Stamp, c.cursor.Position = err, partWay, start+consumed
 	if atEnd {

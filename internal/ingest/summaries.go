@@ -30,7 +30,7 @@ func (ix *Indexer) followBacklog(ctx context.Context) {
 
 // drainBacklog reads summaries, always from the file that changed last.
 func (ix *Indexer) drainBacklog(ctx context.Context) error {
-	var splitter lineSplitter
+	var reusable scratch
 	for ctx.Err() == nil {
 		var batch []*chunk
 		for weight := 0; weight < summaryBatch; {
@@ -38,7 +38,7 @@ func (ix *Indexer) drainBacklog(ctx context.Context) error {
 			if !found {
 				break
 			}
-			c := ix.read(next, &splitter)
+			c := ix.read(next, &reusable)
 			batch, weight = append(batch, c), weight+fileWeight+len(c.Entries)
 			if c.cursor.Stamp == partWay || time.Since(time.Unix(0, c.modified)) < time.Minute {
 				break // someone may be watching this one
@@ -81,7 +81,7 @@ func (ix *Indexer) storeSummaries(tx *store.Tx, chunks []*chunk) (changed []doma
 		if c.Facts.NativeID == "" {
 			continue
 		}
-		if _, err := ix.Catalog.Save(tx, c.Facts, 0); err != nil {
+		if err := ix.Catalog.Save(tx, c.Facts, 0); err != nil {
 			return nil, err
 		}
 		session := c.Facts.ID()

@@ -93,7 +93,7 @@ func (ix *Indexer) Run(ctx context.Context) {
 // sweepAndWatch returns when to sweep next.
 func (w *watcher) sweepAndWatch(ctx context.Context) time.Duration {
 	started, wasSettled := time.Now(), w.settled.Load()
-	found, err := w.sweep(ctx, hostBatch)
+	found, err := w.sweep(ctx, politely)
 	if err != nil {
 		if ctx.Err() == nil {
 			slog.Error("cannot store transcripts", "cause", err)
@@ -195,7 +195,7 @@ func (w *watcher) refresh(ctx context.Context) (lost bool) {
 			w.polled[j.path] = time.Unix(0, j.modified)
 		}
 	}
-	_ = w.readNumbers(ctx, jobs, hostBatch) // Progress shows a failure, and the next sweep tries again
+	_ = w.readNumbers(ctx, jobs, politely) // Progress shows a failure, and the next sweep tries again
 	return lost
 }
 

@@ -7,6 +7,8 @@ package jsonscan
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -202,8 +204,23 @@ func (s *Scanner) skip() {
 	}
 }
 
+// shortString is how far a string's end is looked for a word at a time. Most keys and ids end
+// sooner, and a call to IndexByte would cost more than the search.
+const shortString = 48
+
 func (s *Scanner) skipString() {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	data, at := s.data, s.pos+1
+	for limit := min(at+shortString, len(data)-8); at <= limit; at += 8 {
+		word := binary.LittleEndian.Uint64(data[at:]) ^ ones*'"'
+		if quotes := (word - ones) &^ word & highs; quotes != 0 {
+			if at += bits.TrailingZeros64(quotes) / 8; data[at-1] != '\\' {
+				s.pos = at + 1
+				return
+			}
+			break
+		}
+	}
 	for {
 		distance := bytes.IndexByte(data[at:], '"')
 		if distance < 0 {

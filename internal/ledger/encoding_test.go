@@ -14,7 +14,7 @@ func TestEncodingKeepsEveryField(t *testing.T) {
 	n := func() int64 { return random.Int64() >> random.UintN(64) }
 	var l Ledger
 	for range 500 {
-		l.Add(&domain.Request{
+		l.requests = append(l.requests, domain.Request{
 			Key: domain.ID(random.Int64()), Shared: domain.ID(n()), Message: domain.ID(n()), Subagent: domain.ID(n()), At: n(), Model: []string{"", "a", "größe"}[random.IntN(3)],
 			Tokens: domain.Tokens{Input: n(), Output: n(), CacheRead: n(), CacheWrite: n()}, CacheWriteHour: n(), WebSearches: n(), Count: n(),
 			Billing: domain.Billing{Credits: random.Float64(), PremiumRequests: float64(n())}, Flags: domain.RequestFlags(n()),

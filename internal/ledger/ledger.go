@@ -16,11 +16,9 @@ type Ledger struct {
 	byKey    map[domain.ID]int
 }
 
-// Grow makes room for n more requests.
-func (l *Ledger) Grow(n int) {
-	l.requests = slices.Grow(l.requests, n)
+func (l *Ledger) index(room int) {
 	if l.byKey == nil {
-		l.byKey = make(map[domain.ID]int, len(l.requests)+n)
+		l.byKey = make(map[domain.ID]int, len(l.requests)+room)
 		for i := range l.requests {
 			l.byKey[l.requests[i].Key] = i
 		}
@@ -29,23 +27,32 @@ func (l *Ledger) Grow(n int) {
 
 // Find returns the request with that key, or nil. The pointer is good until the next Add.
 func (l *Ledger) Find(key domain.ID) *domain.Request {
-	l.Grow(0)
+	l.index(0)
 	if at, found := l.byKey[key]; found {
 		return &l.requests[at]
 	}
 	return nil
 }
 
-// Add books a request, or raises the counters of one that is booked already. Reading a
-// transcript twice therefore changes nothing. It returns the request as booked.
-func (l *Ledger) Add(request *domain.Request) (booked *domain.Request, isNew bool) {
-	if known := l.Find(request.Key); known != nil {
-		known.Raise(request)
-		return known, false
+// Add books requests, and takes over their slice. One that is booked already only has its counters
+// raised, so reading a transcript twice changes nothing. It yields each as booked, and whether it is new.
+func (l *Ledger) Add(requests []domain.Request) iter.Seq2[*domain.Request, bool] {
+	return func(yield func(*domain.Request, bool) bool) {
+		if l.index(len(requests)); len(l.requests) == 0 {
+			l.requests = requests[:0]
+		}
+		for _, request := range requests {
+			at, known := l.byKey[request.Key]
+			if known {
+				l.requests[at].Raise(&request)
+			} else {
+				at, l.byKey[request.Key], l.requests = len(l.requests), len(l.requests), append(l.requests, request)
+			}
+			if !yield(&l.requests[at], !known) {
+				return
+			}
+		}
 	}
-	l.byKey[request.Key] = len(l.requests)
-	l.requests = append(l.requests, *request)
-	return &l.requests[len(l.requests)-1], true
 }
 
 // Counted yields, in order of time, each request that this session pays for, with its totals.

@@ -183,7 +183,7 @@ func (t *Tracker) file(news []domain.Facts) error {
 			if stored.UpdatedAt == 0 { // otherwise the transcript keeps the time
 				facts.Touch(t.Now().UnixMilli())
 			}
-			if _, err := t.Catalog.Save(tx, facts, 0); err != nil {
+			if err := t.Catalog.Save(tx, facts, 0); err != nil {
 				return err
 			}
 		}

@@ -36,8 +36,8 @@ type Session struct {
 	Subagent string
 	// Clock gives each line its time. By default, time moves on a few seconds from line to line.
 	Clock func() time.Time
-	// Booked, if set, hears of each response and when it was written.
-	Booked func(at time.Time, tokens domain.Tokens)
+	// Booked, if set, hears of each response.
+	Booked func(domain.Tokens)
 	// Unwritten holds the lines since the last Flush.
 	Unwritten []byte
 
@@ -95,7 +95,7 @@ func (s *Session) Flush() error {
 
 func (s *Session) book(tokens domain.Tokens) {
 	if s.Booked != nil {
-		s.Booked(s.now, tokens)
+		s.Booked(tokens)
 	}
 }
 

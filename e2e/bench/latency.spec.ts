@@ -1,0 +1,86 @@
+// How long things take to reach, or leave, a real browser. These print figures and judge none.
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import { button, cards, expect, test, visit } from "../support/fixtures.ts";
+
+const ROUNDS = 40;
+const now = () => performance.timeOrigin + performance.now();
+
+function report(name: string, timings: number[]) {
+  const at = (share: number) => timings.toSorted((a, b) => a - b)[Math.ceil(timings.length * share) - 1].toFixed(1);
+  console.log(`${name}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms`);
+}
+
+/** Starts watching, and gives a function that resolves to when the page's text came to hold, or lost, this. */
+async function watch(page: Page, text: string, present = true) {
+  const handle = await page.evaluateHandle(
+    ([text, present]) => ({
+      seen: new Promise<number>((resolve) => {
+        const observer = new MutationObserver(() => {
+          if (document.body.textContent.includes(text) !== present) return;
+          observer.disconnect();
+          resolve(performance.timeOrigin + performance.now());
+        });
+        observer.observe(document.body, { subtree: true, childList: true, characterData: true });
+      }),
+    }),
+    [text, present] as const,
+  );
+  return () => handle.evaluate(({ seen }) => seen);
+}
+
+test("approvals", async ({ page, host }) => {
+  await visit(page, host.url);
+  const shown: number[] = [];
+  const released: number[] = [];
+  await page.evaluate(() => addEventListener("click", () => (document.body.dataset.clicked = String(performance.timeOrigin + performance.now())), true));
+  for (let round = 0; round < ROUNDS; round++) {
+    const seen = await watch(page, `make target${round}.`);
+    const asked = now();
+    const reply = host.ask(`make target${round}.`).then(now);
+    shown.push((await seen()) - asked);
+    await button(page, "Allow once").click();
+    released.push((await reply) - Number(await page.locator("body").getAttribute("data-clicked")));
+    await page.mouse.move(0, 0);
+    await expect(cards(page)).toHaveCount(0);
+    await page.waitForTimeout(200);
+  }
+  report("Hook started to card in the page", shown);
+  report("Click to hook process ended", released);
+});
+
+test("transcripts", async ({ page, host, sandbox }) => {
+  const file = ".claude/projects/shop/one.jsonl";
+  const line = (content: string) => `${JSON.stringify({ type: "user", sessionId: "one", uuid: content, timestamp: new Date(), message: { content } })}\n`;
+  sandbox.write(file, line("First"));
+  await expect.poll(() => host.session()).toBeDefined();
+  await visit(page, `${host.url}/sessions/${(await host.session())?.id}`);
+  const shown: number[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const seen = await watch(page, `Line ${round}.`);
+    const written = now();
+    appendFileSync(join(sandbox.home, file), line(`Line ${round}.`));
+    shown.push((await seen()) - written);
+    await page.waitForTimeout(10 * round);
+  }
+  report("Line appended to text in the page", shown);
+});
+
+test("a terminal's answer", async ({ page, host, sandbox, agents }) => {
+  await sandbox.cli("hooks", "install", "--provider", "claude");
+  await visit(page, host.url);
+  const terminal = await agents.open("claude");
+  const rounds = Array.from({ length: 10 }, (_, round) => ({ calls: [{ run: `sh -c 'sleep 1.5; echo ${round}'` }] }));
+  await agents.ask(terminal, ...rounds);
+  const cleared: number[] = [];
+  while (cleared.length < rounds.length) {
+    await expect(cards(page)).toHaveCount(1);
+    await page.waitForTimeout(700);
+    const seen = await watch(page, "Allow once", false);
+    const pressed = now();
+    terminal.press("Enter");
+    cleared.push((await seen()) - pressed);
+  }
+  report("Yes in Claude Code's terminal to card gone, while the tool runs", cleared);
+});
