@@ -10,9 +10,10 @@ BIN     := e2e/node_modules/.bin
 run: build
 	@exec $(BINARY) $(ARGS)
 
+# nomsgpack drops a codec of Gin's that is never used, but that every hook would spend time loading.
 build:
 	@test -e $(BINARY) || echo "Building. The first time takes a minute or two, for SQLite."
-	@go build -ldflags "-s -w -X agentdisplay/internal/host.Version=$(VERSION)" -o $(BINARY) ./cmd/agentdisplay
+	@go build -tags nomsgpack -ldflags "-s -w -X agentdisplay/internal/host.Version=$(VERSION)" -o $(BINARY) ./cmd/agentdisplay
 
 generate: $(TEMPL)
 	$(TEMPL) fmt views

@@ -7,7 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -142,11 +142,8 @@ func TestAPlantedSecretIsFoundNowhere(t *testing.T) {
 	}
 	r.everyReply(computer, address, func(route string, got reply) { search(route, got.body) })
 	r.expect(r.get(address(api+"/gates/:id")), http.StatusOK, "touch [redacted] --password [redacted] [redacted]")
-	files, _ := filepath.Glob(r.host.State.Database() + "*")
-	for _, file := range files {
-		content, err := os.ReadFile(file)
-		r.must(err)
-		search(file, string(content))
+	if slices.ContainsFunc(secrets, func(secret string) bool { return r.databaseHolds(secret[6:20]) }) {
+		t.Error("the database holds a secret")
 	}
 }
 

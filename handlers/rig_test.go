@@ -65,6 +65,7 @@ func (r *rig) start() {
 	r.must(err)
 	h, err := host.Open(profile, func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) })
 	r.must(err)
+	h.Collector.URL = "http://127.0.0.1:1"
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	r.must(err)
 	r.Server = New(h, "http://"+listener.Addr().String())

@@ -9,7 +9,6 @@ import (
 	"github.com/a-h/templ"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
@@ -30,8 +29,8 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 			parser.WithInlineParsers(
 				util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewLinkParser(), 200), util.Prioritized(parser.NewEmphasisParser(), 500),
 			),
+			parser.WithParagraphTransformers(util.Prioritized(tables{}, 100)),
 		)),
-		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
 		goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(util.Prioritized(tamed{}, 1))),
 	)
 })
@@ -46,6 +45,9 @@ type tamed struct{}
 
 func (tamed) RegisterFuncs(registry renderer.NodeRendererFuncRegisterer) {
 	registry.Register(ast.KindHeading, wrap(func(ast.Node) (string, string) { return `<p class="heading">`, "</p>" }))
+	registry.Register(kindTablePart, wrap(func(node ast.Node) (string, string) {
+		return "<" + node.(*tablePart).tag + ">", "</" + node.(*tablePart).tag + ">"
+	}))
 	registry.Register(ast.KindLink, wrap(func(node ast.Node) (string, string) { return link(node.(*ast.Link).Destination, "") }))
 	registry.Register(ast.KindImage, wrap(func(node ast.Node) (string, string) { return link(node.(*ast.Image).Destination, "Image: ") }))
 }

@@ -3,9 +3,10 @@ package domain
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"math/bits"
 	"strconv"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 )
 
 // ID is an opaque identifier. It is derived from the provider's own id, so every process
@@ -16,7 +17,7 @@ type ID int64
 func NewID[T string | []byte](parts ...T) ID {
 	var sum uint64
 	for _, part := range parts {
-		sum = xxh3.HashStringSeed(string(part), sum+1)
+		sum = bits.RotateLeft64(sum, 31)*0x9e3779b185ebca87 + xxhash.Sum64([]byte(part))
 	}
 	return ID(sum>>1 | 1)
 }

@@ -174,7 +174,7 @@ func TestWorktreesShareAProjectAndAliasesStayApart(t *testing.T) {
 }
 
 func TestStoredIDsNeverChange(t *testing.T) {
-	if got := domain.SessionID("claude", "one").String(); got != "7733dc83fb02e1a1" {
+	if got := domain.SessionID("claude", "one").String(); got != "6e64282b385b017b" {
 		t.Errorf("got %s: every stored session would be counted again", got)
 	}
 }

@@ -145,3 +145,25 @@ func TestTheCommandSurvivesOddPathsAndAMissingBinary(t *testing.T) {
 		t.Errorf("got %q and %+v", got, r.Status(r.agent))
 	}
 }
+
+func TestTheUsersStatusLineGetsItsInputAndKeepsItsOutput(t *testing.T) {
+	r := newRig(t, "claude")
+	original := `{"statusLine": {"type": "command", "command": "cat; echo \"it's\" # mine\nexit 3", "padding": 1}}`
+	r.must(os.WriteFile(r.agent.HookFile(), []byte(original), 0o600))
+	r.apply(false)
+	const input = "{\"a\": \"%s \\\\n $HOME\"}\n\n"
+	heard := filepath.Join(r.UserHome, "heard")
+	r.must(os.WriteFile(r.State.Binary(), []byte("#!/bin/sh\ncat > \"$HEARD\"\n"), 0o700))
+	for range 2 {
+		line := exec.Command("/bin/sh", "-c", gjson.Get(r.text(), "statusLine.command").Str)
+		line.Stdin, line.Env = strings.NewReader(input), []string{"PATH=/usr/bin:/bin", "HEARD=" + heard}
+		output, _ := line.CombinedOutput()
+		if relayed, _ := os.ReadFile(heard); string(output) != input+"it's\n" || line.ProcessState.ExitCode() != 3 || string(relayed) != input {
+			t.Errorf("it printed %q, and the relay got %q", output, relayed)
+		}
+		r.must(os.RemoveAll(r.State.Binary()))
+	}
+	if r.apply(false).Diff != "" || r.apply(true).Diff == "" || r.text() != original {
+		t.Errorf("got %s", r.text())
+	}
+}

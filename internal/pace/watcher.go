@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"agentdisplay/internal/domain"
@@ -21,6 +22,8 @@ type Watcher struct {
 	Usage   *usage.Cache
 	Budgets func() Budgets
 	Now     func() time.Time
+
+	checking sync.Mutex
 }
 
 // Pace is how fast things are going.
@@ -78,6 +81,8 @@ func (w *Watcher) Run(ctx context.Context, ready func() bool) {
 
 // Check fires the alerts that are due.
 func (w *Watcher) Check() error {
+	w.checking.Lock()
+	defer w.checking.Unlock()
 	pace, err := w.Read()
 	for _, gauge := range slices.Concat(pace.Limits, pace.Budgets) {
 		err = errors.Join(err, w.check(&gauge))

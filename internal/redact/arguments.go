@@ -24,6 +24,11 @@ func findArguments(text string, found []span) []span {
 		if len(word) < 2 {
 			continue
 		}
+		if len(word) >= 4 && (at(text, end) == '(' || at(text, end) == '=' && at(text, end+1) == '(') {
+			found = findLoginCall(text, word, end, found)
+		} else if word == "echo" || word == "printf" {
+			found = findPipedPassword(text, next, found)
+		}
 		if word[0] == '-' && isBlank(at(text, start-1)) {
 			if word[1] == 'p' && !isBlank(at(text, start+2)) && containsAny(commandBefore(text, start), "mysql", "mariadb", "7z ", "rar ") {
 				found = appendArgument(found, text, start+2, passwordHint)
@@ -52,6 +57,8 @@ func hintOfWord(text, word string, start, next int) hint {
 			return noHint
 		}
 		return hintOf(word)
+	case word == "ConvertTo-SecureString":
+		return passwordHint
 	case word == "Bearer" || word == "bearer":
 		return tokenHint
 	case word == "BY" || word == "by":
@@ -117,6 +124,32 @@ func findUserPassword(text string, flag, start int, found []span) []span {
 	value, _ := valueAt(text, start)
 	if user, password, _ := strings.Cut(text[value.start:value.end], ":"); len(password) > 2 && !isPlaceholder(password) {
 		return append(found, span{start: value.start + len(user) + 1, end: value.end})
+	}
+	return found
+}
+
+// findLoginCall finds the password of calls such as BasicAuth("user", "password"): their last argument.
+func findLoginCall(text, name string, end int, found []span) []span {
+	if !hasAnySuffix(strings.ToLower(name), "auth", "login", "credential", "credentials", "getconnection", "authenticate") {
+		return found
+	}
+	rest := text[end:min(len(text), end+400)]
+	closing := strings.IndexByte(rest, ')')
+	comma := strings.LastIndexByte(rest[:max(0, closing)], ',')
+	if start := scan(text, end+comma+1, isBlank); comma > 0 && isQuote(at(text, start)) {
+		return appendArgument(found, text, start, passwordHint)
+	}
+	return found
+}
+
+// findPipedPassword finds what is echoed into a command that reads a password from its input.
+func findPipedPassword(text string, start int, found []span) []span {
+	if hasAnyPrefix(text[start:], "-n ", "%s ") {
+		start += 3
+	}
+	line := firstOf(text[start:min(len(text), start+400)], "\n")
+	if _, reader, piped := strings.Cut(line, "|"); piped && containsAny(reader, "-password-stdin", "sudo -S", "chpasswd", "--with-token", "secret put", "--passphrase-fd") {
+		return appendArgument(found, text, start, passwordHint)
 	}
 	return found
 }

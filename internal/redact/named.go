@@ -7,7 +7,7 @@ import "strings"
 func findNamedValues(text string, found []span) []span {
 	for i := 0; i < len(text); i++ {
 		separator := text[i]
-		if separator != '=' && separator != ':' && separator != '>' && separator != ',' {
+		if separator != '=' && separator != ':' && separator != '>' && separator != ',' && separator != '(' {
 			continue
 		}
 		name, nameStart := nameBefore(text, i)
@@ -32,6 +32,8 @@ func findNamedValues(text string, found []span) []span {
 		h := hintOf(name)
 		if strings.EqualFold(name, "value") {
 			h = hintOfPairedName(text, nameStart)
+		} else if h == noHint && separator == '=' && isQuote(at(text, start)) {
+			h = hintOfTypedName(text, nameStart)
 		}
 		if h == noHint || name == "PASS" && separator == ':' { // the latter is a test's result
 			continue
@@ -71,6 +73,8 @@ func opensValue(text string, nameStart, separator int) bool {
 	switch text[separator] {
 	case '>':
 		return at(text, nameStart-1) == '<'
+	case '(': // as in setPassword("...")
+		return isQuote(at(text, separator+1)) && hasAnyPrefix(strings.ToLower(text[scanBack(text, separator, isWord):separator]), "set", "with", "password", "token", "apikey", "secret")
 	case ',': // as in setenv("API_KEY", "...")
 		return isQuote(at(text, nameStart-1)) && at(text, scanBack(text, nameStart-1, isBlank)-1) == '(' &&
 			isQuote(at(text, scan(text, separator+1, isBlank))) && !strings.Contains(before(text, nameStart, 12), "get")
@@ -86,6 +90,15 @@ func hintOfPairedName(text string, valueKey int) hint {
 		return hintOf(text[start:end])
 	}
 	return noHint
+}
+
+// hintOfTypedName serves declarations in which a type stands between the name and the equals sign.
+func hintOfTypedName(text string, typeStart int) hint {
+	if kind := strings.ToLower(text[typeStart:scan(text, typeStart, isName)]); kind != "str" && kind != "string" {
+		return noHint
+	}
+	end := scanBack(text, typeStart, func(c byte) bool { return isBlank(c) || c == ':' || c == '&' })
+	return hintOf(text[scanBack(text, end, isName):end])
 }
 
 func isScheme(word string) bool {
@@ -118,6 +131,9 @@ func valueAt(text string, start int) (value span, quoted bool) {
 		start = quote + 1
 	}
 	end := scan(text, start, func(c byte) bool { return !isSpace(c) && !isQuote(c) && !strings.ContainsRune(";&|<>,\\", rune(c)) })
+	if strings.HasSuffix(text[start:end], "):") { // the end of a Python signature
+		end--
+	}
 	for end > start && strings.ContainsRune(")]}", rune(text[end-1])) && !strings.ContainsAny(text[start:end], "([{") {
 		end--
 	}

@@ -78,9 +78,9 @@ func hintOf(name string) hint {
 	case hasAnySuffix(last, "secret", "apikey", "accesskey", "secretkey", "privatekey", "authorization", "credential", "credentials"),
 		last == "jwt", last == "bearer", last == "pat", last == "pwd", last == "pass", last == "creds", last == "pepper":
 		return tokenHint
-	case last == "key":
+	case last == "key", last == "keys":
 		return hintOfKey(previous)
-	case last == "auth", last == "sig", last == "signature", last == "salt", last == "sid", last == "otp", last == "keys", last == "secrets",
+	case last == "auth", last == "sig", last == "signature", last == "salt", last == "sid", last == "otp", last == "secrets",
 		last == "code" && (previous == "" || previous == "auth"), hasAnySuffix(last, "sessid", "sessionid") && previous == "":
 		return weakHint
 	}

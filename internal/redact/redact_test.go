@@ -80,6 +80,12 @@ func (m maker) secrets() map[string]string {
 		"the admin password is §":                            m.password(),
 		`curl -H "Authorization: Bearer §" https://api.test`: m.of(alnum, 40),
 		"> Authorization: Basic §":                           base64.StdEncoding.EncodeToString([]byte("robin:" + m.password())),
+		`source.setPassword("§");`:                           m.password(),
+		`requests.get(url, auth=("robin", "§"))`:             m.password(),
+		"ConvertTo-SecureString '§' -AsPlainText":            m.password(),
+		"echo § | docker login --password-stdin":             m.password(),
+		`const API_TOKEN: &str = "§";`:                       m.of(hex, 32),
+		"Flow(client_id, '§')":                               "GOCSPX" + "-" + m.of(alnum, 28),
 		"Cookie: theme=dark; sid=§; lang=en":                 m.of(hex, 32),
 	}
 }
@@ -96,6 +102,7 @@ func (m maker) lookAlikes() []string {
 		"git clone ssh://git@git.test:2222/shop.git", "http://localhost:5173/@vite/client", "error: password authentication failed; the token expired",
 		"def login(user: str, password: str):", "token = lexer.next_token()", "TOKEN=$(gh auth token)", "password: ${{ secrets.DB_PASSWORD }}",
 		"API_KEY=your-key-here", "secretName: shop-db-credentials", "if password == expected {", "PWD=/home/dev/shop", "Password: required",
+		"gpg --recv-keys " + strings.ToUpper(m.of(hex, 40)), "arn:aws:secretsmanager:eu-west-1:1:secret:shop/db-" + m.of(alnum, 6), `form.getPassword("login")`,
 	}
 }
 

@@ -60,9 +60,9 @@ func findInRun(text string, start, end int, found []span) []span {
 		part := text[from:to]
 		switch {
 		case hasTokenPrefix(part), isJWT(part):
-			return append(found, span{start: from, end: end})
+			return append(found, span{start: from, end: scan(text, end, func(c byte) bool { return isWord(c) || c == '=' })})
 		case isWebhook && to == end && len(part) >= minToken,
-			!isPublic && (!strings.Contains(run, "/") || from == start && !strings.Contains(run[len(part):], ".")) && isRandomToken(part):
+			!isPublic && !isURL && (from == start && !strings.Contains(text[to:end], ".") || len(part) >= 40 && run[0] != '/') && isRandomToken(part):
 			found = append(found, span{start: from, end: to})
 		}
 		from = to + 1
@@ -88,7 +88,8 @@ func hasTokenPrefix(part string) bool {
 	}
 	for _, prefix := range tokenPrefixes {
 		if body, found := strings.CutPrefix(part, prefix); found && len(body) >= 16 && !isPlaceholder(body) {
-			return looksRandom(body) || len(body) >= 30 && all(body, isAlnum) && count(body, isUpper)*4 >= len(body) || longestMixedRun(body) >= 16 || len(body) >= 36 && isGUID(body[len(body)-36:])
+			inBothCases := min(count(body, isUpper), count(body, isLower))*6 >= len(body)
+			return looksRandom(body) || inBothCases && (len(prefix) > 4 && prefix != "secret_" || len(body) >= 30 && all(body, isAlnum)) || longestMixedRun(body) >= 16 || len(body) >= 36 && isGUID(body[len(body)-36:])
 		}
 	}
 	return false
