@@ -2,6 +2,9 @@ version: "2"
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nolintlint, revive, rowserrcheck, unconvert, unparam, usestdlibvars]
+  settings:
+    misspell:
+      ignore-rules: [mosquitto]
   exclusions:
     generated: lax
     presets: [std-error-handling]

@@ -37,7 +37,7 @@ func New(h *host.Host, url string) *Server {
 	s := &Server{host: h, engine: gin.New(), url: url, stopping: context.Background(), levels: map[string]access.Level{}}
 	s.engine.RedirectTrailingSlash = false
 	s.engine.Use(secureHeaders)
-	s.engine.NoRoute(s.adapt(access.Paired, func(c *call) error {
+	s.engine.NoRoute(s.adapt(access.Paired, func(*call) error {
 		return domain.Errorf(domain.NotFound, "there is nothing at this address")
 	}))
 	for _, bind := range []func(){

@@ -46,7 +46,7 @@ func (s *Server) change(c *call, message string, edit func(*settings.Settings) e
 	return c.done(message)
 }
 
-func (s *Server) generalSettings(c *call, frame views.Frame) (templ.Component, error) {
+func (s *Server) generalSettings(_ *call, frame views.Frame) (templ.Component, error) {
 	tested, err := s.host.RoundTripMade()
 	model := views.Settings{
 		Frame: frame, Values: s.host.Settings.Now().Settings, Hooks: s.host.HookStatuses(), Tested: tested, ForcedStrict: s.host.ForceStrict,

@@ -423,7 +423,7 @@ func (f Frame) controls() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "<button id=\"notify\" class=\"button quiet\" type=\"button\" hx-morph-skip hidden>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "<button id=\"notify\" class=\"button quiet\" type=\"button\" aria-label=\"Notify me\" hx-morph-skip hidden>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

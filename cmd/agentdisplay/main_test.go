@@ -75,7 +75,8 @@ func (u user) serve(args ...string) (host *exec.Cmd, url string) {
 	u.t.Cleanup(func() { _, _ = host.Process.Signal(syscall.SIGTERM), host.Wait() })
 	greeting, err := bufio.NewReader(output).ReadString('\n')
 	u.must(err)
-	return host, strings.TrimSpace(greeting[strings.Index(greeting, "http"):])
+	_, address, _ := strings.Cut(greeting, "http")
+	return host, "http" + strings.TrimSpace(address)
 }
 
 func (u user) await(url, field string) gjson.Result {

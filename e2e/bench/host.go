@@ -17,7 +17,8 @@ import (
 type client string
 
 func (c client) call(method, path, body string) gjson.Result {
-	response := must(http.DefaultClient.Do(must(http.NewRequest(method, string(c)+path, strings.NewReader(body)))))
+	response, err := http.DefaultClient.Do(must(http.NewRequest(method, string(c)+path, strings.NewReader(body))))
+	check(err)
 	defer response.Body.Close()
 	text := must(io.ReadAll(response.Body))
 	if response.StatusCode != http.StatusOK {

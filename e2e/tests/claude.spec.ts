@@ -41,6 +41,14 @@ test("one click installs the hooks, Allow runs the command, and the session's fi
   await expect(page.locator("#resume")).toContainText(`cd ${sandbox.project} && claude --resume `);
 });
 
+test("the user's own status line still shows, with the same input", async ({ host, agents, sandbox }) => {
+  sandbox.write(".claude/settings.json", { statusLine: { type: "command", command: `echo "mine: $(grep -o '"session_id"')" # a comment` } });
+  await sandbox.cli("hooks", "install", "--provider", "claude");
+  const terminal = await agents.open("claude");
+  await terminal.shows('mine: "session_id"');
+  await expect.poll(() => host.session()).toMatchObject({ status: "idle" });
+});
+
 test.describe("with hooks", () => {
   test.beforeEach(async ({ page, host, sandbox }) => {
     await sandbox.cli("hooks", "install", "--provider", "claude");

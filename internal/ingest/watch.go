@@ -71,7 +71,8 @@ func (ix *Indexer) Run(ctx context.Context) {
 			sweep = time.After(w.sweepAndWatch(ctx))
 		case <-settings.Ready:
 			sweep = time.After(0)
-		case <-overflows:
+		case err := <-overflows:
+			slog.Debug("file events were lost, so all files are checked", "cause", err)
 			sweep = time.After(0)
 		case change := <-changes:
 			w.dirty[change.Name] = true

@@ -63,7 +63,7 @@ func (in Installer) invocation(args ...string) string {
 // RunHook runs an installed hook as its agent would, and returns what it prints.
 func (in Installer) RunHook(ctx context.Context, p *provider.Provider, event, payload string, env ...string) []byte {
 	hook := exec.CommandContext(ctx, "/bin/sh", "-c", in.Command(p, event))
-	hook.Env, hook.Stdin, hook.WaitDelay = append(env, "HOME="+in.UserHome), strings.NewReader(payload), time.Second
+	hook.Env, hook.Stdin, hook.WaitDelay = append([]string{"HOME=" + in.UserHome}, env...), strings.NewReader(payload), time.Second
 	reply, _ := hook.Output() // an agent too goes by the reply alone
 	return reply
 }

@@ -24,10 +24,13 @@ func findArguments(text string, found []span) []span {
 		if len(word) < 2 {
 			continue
 		}
-		if len(word) >= 4 && (at(text, end) == '(' || at(text, end) == '=' && at(text, end+1) == '(') {
+		switch {
+		case len(word) >= 4 && (at(text, end) == '(' || at(text, end) == '=' && at(text, end+1) == '('):
 			found = findLoginCall(text, word, end, found)
-		} else if word == "echo" || word == "printf" {
+		case word == "echo", word == "printf":
 			found = findPipedPassword(text, next, found)
+		case word == "sqlplus", word == "expdp", word == "impdp", word == "sqlldr", word == "rman":
+			found = findOracleLogin(text, next, found)
 		}
 		if word[0] == '-' && isBlank(at(text, start-1)) {
 			if word[1] == 'p' && !isBlank(at(text, start+2)) && containsAny(commandBefore(text, start), "mysql", "mariadb", "7z ", "rar ") {
@@ -53,7 +56,7 @@ func hintOfWord(text, word string, start, next int) hint {
 		}
 		return noHint
 	case word[0] == '-':
-		if containsAny(word, "-no-", "-ask-", "-use-", "-with-", "-skip-") {
+		if containsAny(word, "-no-", "-ask-", "-use-", "-with-", "-skip-") || hasAnyPrefix(text[next:], "id=", "source=", "type=") {
 			return noHint
 		}
 		return hintOf(word)
@@ -150,6 +153,18 @@ func findPipedPassword(text string, start int, found []span) []span {
 	line := firstOf(text[start:min(len(text), start+400)], "\n")
 	if _, reader, piped := strings.Cut(line, "|"); piped && containsAny(reader, "-password-stdin", "sudo -S", "chpasswd", "--with-token", "secret put", "--passphrase-fd") {
 		return appendArgument(found, text, start, passwordHint)
+	}
+	return found
+}
+
+// findOracleLogin finds the password in user/password@database, which Oracle's tools take.
+func findOracleLogin(text string, start int, found []span) []span {
+	for word := range strings.SplitSeq(firstOf(text[start:min(len(text), start+200)], "\n"), " ") {
+		user, rest, _ := strings.Cut(word, "/")
+		if end := strings.LastIndexByte(rest, '@'); end > 2 && user != "" && !isPlaceholder(rest[:end]) {
+			return append(found, span{start: start + len(user) + 1, end: start + len(user) + 1 + end})
+		}
+		start += len(word) + 1
 	}
 	return found
 }

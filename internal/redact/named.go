@@ -25,7 +25,7 @@ func findNamedValues(text string, found []span) []span {
 		if separator == '=' && spaced && !isBlank(at(text, i-1)) {
 			continue // an empty value, then another word
 		}
-		if separator == ':' && hasAnySuffix(before(text, i, 6), "cookie") {
+		if separator == ':' && hasAnySuffix(strings.ToLower(name), "cookie") {
 			found, i = findCookies(text, start, found)
 			continue
 		}

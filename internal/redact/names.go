@@ -182,11 +182,11 @@ func isSentence(value string) bool {
 	return strings.Contains(value, " ") && containsAny(" "+lower+" ", "password", " is ", " the ", " must ", " your ", " not ", " a ", " to ")
 }
 
-func isCommonWord(word string) bool {
-	return strings.Contains(" string str text bool boolean int number any bytes varchar char the not must invalid incorrect wrong missing empty "+
-		"expired changed reset updated failed denied too should cannot please enter hidden unset set new pwd passwd pass value input hashed await "+
-		"authentication permission command unknown function async self this ", " "+word+" ")
-}
+const commonWords = " string str text bool boolean int number any bytes varchar char the not must invalid incorrect wrong missing empty " +
+	"expired changed reset updated failed denied too should cannot please enter hidden unset set new pwd passwd pass value input hashed await " +
+	"authentication permission command unknown function async self this "
+
+func isCommonWord(word string) bool { return strings.Contains(commonWords, " "+word+" ") }
 
 func isGUID(value string) bool {
 	return len(value) == 36 && strings.Count(value, "-") == 4 && value[8] == '-' && count(value, isHex) == 32

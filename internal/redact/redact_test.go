@@ -86,6 +86,8 @@ func (m maker) secrets() map[string]string {
 		"echo § | docker login --password-stdin":             m.password(),
 		`const API_TOKEN: &str = "§";`:                       m.of(hex, 32),
 		"Flow(client_id, '§')":                               "GOCSPX" + "-" + m.of(alnum, 28),
+		"sqlplus -s billing/§@//db.test:1521/shop":           m.password(),
+		"{'Set-Cookie': '_session=§; path=/'}":               m.of(hex, 32),
 		"Cookie: theme=dark; sid=§; lang=en":                 m.of(hex, 32),
 	}
 }
@@ -101,7 +103,7 @@ func (m maker) lookAlikes() []string {
 		"docker login --password-stdin registry.test", "DB_PASSWORD_FILE=/run/secrets/db ./server", "mkdir -p out && docker run -p 8080:80 nginx && ssh -p2222 host",
 		"git clone ssh://git@git.test:2222/shop.git", "http://localhost:5173/@vite/client", "error: password authentication failed; the token expired",
 		"def login(user: str, password: str):", "token = lexer.next_token()", "TOKEN=$(gh auth token)", "password: ${{ secrets.DB_PASSWORD }}",
-		"API_KEY=your-key-here", "secretName: shop-db-credentials", "if password == expected {", "PWD=/home/dev/shop", "Password: required",
+		"docker build --secret id=npmrc,src=.npmrc .", "API_KEY=your-key-here", "secretName: shop-db-credentials", "if password == expected {", "PWD=/home/dev/shop", "Password: required",
 		"gpg --recv-keys " + strings.ToUpper(m.of(hex, 40)), "arn:aws:secretsmanager:eu-west-1:1:secret:shop/db-" + m.of(alnum, 6), `form.getPassword("login")`,
 	}
 }

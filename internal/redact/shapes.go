@@ -197,12 +197,13 @@ func findPrivateKeys(text string, found []span) []span {
 			end := scan(text, start, isBase64)
 			rest := text[skipLineBreak(text, end):]
 			if at(text, end) == ':' || at(text, end) == '-' && hasAnyPrefix(text[start:], "Proc-Type", "DEK-Info") { // a header
-				end = scan(text, end, func(c byte) bool { return c != '\n' && c != '\\' })
-			} else if end-start >= 16 || end > start && strings.HasPrefix(rest, "END ") {
-				found = append(found, span{start: start, end: end})
-			} else {
+				position = scan(text, end, func(c byte) bool { return c != '\n' && c != '\\' })
+				continue
+			}
+			if end == start || end-start < 16 && !strings.HasPrefix(rest, "END ") {
 				break
 			}
+			found = append(found, span{start: start, end: end})
 			position = end
 		}
 	}

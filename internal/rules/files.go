@@ -62,7 +62,8 @@ func (c *call) files() []access {
 		}
 		operands := fileOperands(&l)
 		for at, path := range operands {
-			add(l.Dir, path, !l.is(readOnly) && !(l.is("sed") && !l.has(` (-\w*i\S*|--in-place\S*) `)) && !(l.is("cp") && at < len(operands)-1))
+			onlyReads := l.is(readOnly) || l.is("sed") && !l.has(` (-\w*i\S*|--in-place\S*) `) || l.is("cp") && at < len(operands)-1
+			add(l.Dir, path, !onlyReads)
 		}
 	}
 	return files

@@ -97,7 +97,7 @@ func (t *Tracker) Run(ctx context.Context, changes *events.Subscription) {
 	defer changes.Close()
 	var retry []domain.ID
 	for failing := false; ; {
-		changed := append(retry, changes.Take().Sessions...)
+		changed := slices.Concat(retry, changes.Take().Sessions)
 		err := t.Update(changed)
 		if retry = nil; err != nil {
 			retry = changed

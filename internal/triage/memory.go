@@ -57,11 +57,11 @@ func fingerprint(tool *domain.Tool) domain.ID {
 }
 
 // ends reports whether a post-tool event is about the call with that id or, lacking ids, that fingerprint.
-func (e *event) ends(callID string, print domain.ID) bool {
+func (e *event) ends(callID string, fingerprint domain.ID) bool {
 	if callID != "" && len(e.CallIDs) > 0 {
 		return slices.Contains(e.CallIDs, callID)
 	}
-	return print == e.fingerprint
+	return fingerprint == e.fingerprint
 }
 
 func (m *memory) begin(e *event) *call {

@@ -20,12 +20,12 @@ func openSessions(home string, recent []string) (open []domain.Presence, sure bo
 		if !filepath.IsLocal(id) {
 			continue
 		}
-		holder, held, err := proc.LockHolder(filepath.Join(folder, id+".lock"))
-		if held {
+		switch holder, held, err := proc.LockHolder(filepath.Join(folder, id+".lock")); {
+		case held:
 			open = append(open, domain.Presence{NativeID: id, Process: holder})
-		} else if err == nil {
+		case err == nil:
 			open = append(open, domain.Presence{NativeID: id, Process: proc.Gone})
-		} else if !os.IsNotExist(err) {
+		case !os.IsNotExist(err):
 			sure = false
 		}
 	}
