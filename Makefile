@@ -10,10 +10,12 @@ BIN     := e2e/node_modules/.bin
 run: build
 	@exec $(BINARY) $(ARGS)
 
-# nomsgpack drops a codec of Gin's that is never used, but that every hook would spend time loading.
+# Every hook starts this binary. So it drops a codec of Gin's that is never used and, where the C library allows, needs no dynamic linking.
+TAGS   := nomsgpack,netgo,osusergo,sqlite_omit_load_extension
+STATIC  = $(if $(filter /%,$(shell $$(go env CC) -print-file-name=libc.a)),-extldflags=-static)
 build:
 	@test -e $(BINARY) || echo "Building. The first time takes a minute or two, for SQLite."
-	@go build -tags nomsgpack -ldflags "-s -w -X agentdisplay/internal/host.Version=$(VERSION)" -o $(BINARY) ./cmd/agentdisplay
+	@go build -tags $(TAGS) -ldflags "-s -w $(STATIC) -X agentdisplay/internal/host.Version=$(VERSION)" -o $(BINARY) ./cmd/agentdisplay
 
 generate: $(TEMPL)
 	$(TEMPL) fmt views
