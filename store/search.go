@@ -61,6 +61,8 @@ func matchQuery(text string) string {
 	return query
 }
 
+const fewEntries = 30_000
+
 // Search finds the words of f.Title in the sessions that the rest of the filter selects, latest first.
 func (r reader) Search(f SessionFilter) ([]Hit, error) {
 	query := matchQuery(f.Title)
@@ -68,6 +70,15 @@ func (r reader) Search(f SessionFilter) ([]Hit, error) {
 		return []Hit{}, nil
 	}
 	where, args := f.where()
+	// Under a narrow filter, listing its entries is cheaper than looking up the session of each match.
+	selected := `SELECT seq FROM sessions s CROSS JOIN entries ON session_id = s.id` + where
+	count, _, err := one(r, itself[int], `SELECT count(*) FROM (`+selected+` LIMIT ?)`, append(args, fewEntries)...)
+	if err != nil || count == 0 {
+		return []Hit{}, err
+	}
+	if count < fewEntries {
+		where = ` WHERE +docid IN (` + selected + `)`
+	}
 	return list(r, func(h *Hit) []any {
 		return []any{&h.SessionID, &h.SubagentID, &h.EntryID, &h.Title, &h.ProjectAlias, &h.Kind, &h.ToolName, instant{&h.At}, &h.Snippet}
 	}, `SELECT s.id, subagent_id, e.id, iif(name = '', title, name), COALESCE((SELECT alias FROM projects WHERE id = project_id), ''),

@@ -49,7 +49,8 @@ func Open(path string) (*Store, error) {
 	dsn := (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path)}).String() + "?_busy_timeout=15000&_stmt_cache_size=64&_mutex=no"
 	s := &Store{}
 	var err error
-	if s.writer, err = sql.Open("sqlite3", dsn+"&_txlock=immediate&_synchronous=NORMAL&_cache_size=-16000&_secure_delete=ON"); err != nil {
+	// The cache size is in pages: one in bytes would be converted before a new database has its page size.
+	if s.writer, err = sql.Open("sqlite3", dsn+"&_txlock=immediate&_synchronous=NORMAL&_cache_size=1200&_secure_delete=ON"); err != nil {
 		return nil, err
 	}
 	if s.readers, err = sql.Open("sqlite3", dsn+"&_query_only=1"); err != nil {

@@ -54,8 +54,9 @@ func (ix *Indexer) readNumbers(ctx context.Context, jobs []job, e effort) error 
 		workers.Go(func() error {
 			var reusable scratch
 			for next := int(taken.Add(1) - 1); next < len(jobs) && failed.Err() == nil; next = int(taken.Add(1) - 1) {
-				// Batches shrink towards the end, so that little is left to write once parsing is over.
-				enough := min(e.batchWeight, max(politely.batchWeight, 8*fileWeight*(len(jobs)-next)))
+				// Each commit rewrites most of the table of request owners, so batches grow along with it.
+				// They shrink towards the end, so that little is left to write once parsing is over.
+				enough := min(max(e.batchWeight, min(next, allOut.batchWeight)), max(politely.batchWeight, 8*fileWeight*(len(jobs)-next)))
 				if err := ix.commit(parsed.add(ix.read(jobs[next], &reusable), enough), ix.storeNumbers); err != nil {
 					return err
 				}
