@@ -68,7 +68,7 @@ func (b *bench) ourUsage(timings *samples) (peak float64) {
 func (b *bench) relay() {
 	peer := must(filepath.Abs("e2e/node_modules/.bin/cc-safety-net"))
 	var theirs, ours samples
-	for i := range 40 {
+	for i := range 200 {
 		line := []string{"git status", "npm test -- --run cart && git diff --stat", "rg -n TODO src | head -20", "cat package.json | jq .scripts"}[i%4]
 		payload := fmt.Sprintf(`{"session_id": "bench", "cwd": %q, "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": %q}}`, b.home, line)
 		run := func(timings *samples, command *exec.Cmd) {
@@ -82,6 +82,6 @@ func (b *bench) relay() {
 		run(&theirs, b.command(peer, "hook", "--coding-cli"))
 		run(&ours, b.command(b.binary, "hook", "claude", "PreToolUse", "--strict")) // it would deny if the host did not answer
 	}
-	fmt.Printf("\nPreToolUse hook as a whole process, median of 40\n  cc-safety-net    %8.1f ms\n", theirs.at(50))
+	fmt.Printf("\nPreToolUse hook as a whole process, median of 200\n  cc-safety-net    %8.1f ms\n", theirs.at(50))
 	fmt.Printf("  relay and host   %8.1f ms           %.1f times as fast\n", ours.at(50), theirs.at(50)/ours.at(50))
 }

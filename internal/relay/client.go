@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -26,21 +27,42 @@ var ErrNoHost = errors.New("AgentDisplay is not running: start it with `agentdis
 
 // Client reaches the host over its socket, where nothing else can answer for it, or at AGENTDISPLAY_HOST.
 type Client struct {
-	transport *http.Transport
+	transport http.RoundTripper
 	base, key string
 }
 
 // NewClient makes a client for the host of a state folder. It follows no redirect and uses no proxy.
 func NewClient(dir state.Dir) *Client {
-	c := &Client{transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true}, base: "http://localhost"}
-	if host := strings.TrimRight(os.Getenv("AGENTDISPLAY_HOST"), "/"); host != "" {
-		if c.base, c.key = host, os.Getenv("AGENTDISPLAY_KEY"); !strings.Contains(host, "://") {
-			c.base = "http://" + host
-		}
-		return c
+	host := strings.TrimRight(os.Getenv("AGENTDISPLAY_HOST"), "/")
+	if host == "" {
+		return &Client{transport: overSocket(dir), base: "http://localhost"}
 	}
-	c.transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) { return dir.Dial(ctx) }
-	return c
+	if !strings.Contains(host, "://") {
+		host = "http://" + host
+	}
+	return &Client{transport: &http.Transport{DisableKeepAlives: true}, base: host, key: os.Getenv("AGENTDISPLAY_KEY")}
+}
+
+// overSocket makes one request on the caller's goroutine. An http.Transport would wake other
+// threads for it, which takes longer than the host does to answer.
+type overSocket state.Dir
+
+func (dir overSocket) RoundTrip(request *http.Request) (*http.Response, error) {
+	conn, err := state.Dir(dir).Dial(request.Context())
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(request.Context(), func() { _ = conn.Close() })
+	_ = request.Write(conn) // a host that stopped reading says why in its response
+	response, err := http.ReadResponse(bufio.NewReader(conn), request)
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{response.Body, conn}
+	return response, nil
 }
 
 // Send returns the body of a successful response, which the caller closes.
