@@ -5,6 +5,7 @@ import { createServer, request as forward } from "node:http";
 import { readFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { binary, type Sandbox } from "./sandbox.ts";
 
 export interface Gate {
@@ -68,6 +69,13 @@ export class Host {
     await this.stop();
     this.#sandbox.write(".agentdisplay/settings.json", settings);
     await this.start();
+  }
+
+  /** Restarts with the demo's data, and waits until its history is read. */
+  async showDemo() {
+    await this.stop();
+    await this.start("--demo");
+    while ((await this.get<{ indexing: boolean }>("/snapshot")).indexing) await setTimeout(50);
   }
 
   async close() {

@@ -3,11 +3,8 @@ import { readFileSync } from "node:fs";
 import { button, expect, test, visit } from "../support/fixtures.ts";
 
 test.beforeEach(async ({ page, host }) => {
-  await host.stop();
-  await host.start("--demo");
+  await host.showDemo();
   await visit(page, host.url);
-  await expect(page.locator(".session-row").first()).toBeVisible();
-  await expect(page.locator("#indexing")).toHaveCount(0);
 });
 
 test("a figure on the usage page leads to its sessions, and the export adds up to the total", async ({ page, host }) => {

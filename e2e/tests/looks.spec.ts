@@ -1,7 +1,7 @@
 // Every page, empty and full, on a desktop and a phone, light and dark.
 import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
-import { cards, expect, test, visit } from "../support/fixtures.ts";
+import { expect, test, visit } from "../support/fixtures.ts";
 
 const pages = ["/", "/approvals", "/sessions", "/sessions?q=test", "/usage", "/activity", "/settings", "/settings/rules", "/settings/costs", "/settings/projects"];
 
@@ -29,11 +29,8 @@ for (const width of [1440, 360]) {
     });
 
     test("full pages are accessible and fit", async ({ page, host }) => {
-      await host.stop();
-      await host.start("--demo");
-      await visit(page, host.url);
-      await expect(cards(page).first()).toBeVisible();
-      await expect(page.locator("#indexing")).toHaveCount(0);
+      await host.showDemo();
+      await expect.poll(() => host.gates()).not.toEqual([]);
       for (const path of [...pages, `/sessions/${(await host.session())?.id}`]) {
         await visit(page, host.url + path);
         await inspect(page);
