@@ -8,6 +8,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode"
 
 	"agentdisplay/internal/domain"
 	"agentdisplay/internal/shell"
@@ -124,6 +125,9 @@ func (c Custom) compile() (*regexp.Regexp, error) {
 	if len(c.Pattern) > MaxPatternSize || len(c.Reason) > MaxPatternSize {
 		return nil, domain.Errorf(domain.Invalid, "a rule's pattern or reason is longer than %d bytes", MaxPatternSize)
 	}
+	if err := refuseInvisible(c.Pattern); err != nil {
+		return nil, err
+	}
 	pattern, err := regexp.Compile(c.Pattern)
 	if cause, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, domain.Errorf(domain.Invalid, "the pattern %s is not a regular expression: %s in %s", c.Pattern, cause.Code, cause.Expr)
@@ -145,7 +149,17 @@ func (p Prefix) words() ([]string, error) {
 	if strings.Contains(p.Prefix, "*") {
 		return nil, domain.Errorf(domain.Invalid, "the prefix %q needs no *: it already covers whatever follows its words", p.Prefix)
 	}
-	return plain[0], nil
+	return plain[0], refuseInvisible(p.Prefix)
+}
+
+// refuseInvisible catches what pasting from a web page brings along, with which a rule would never match.
+func refuseInvisible(text string) error {
+	for _, c := range text {
+		if !unicode.IsPrint(c) {
+			return domain.Errorf(domain.Invalid, "the rule %q has the invisible character %U: type it again, with plain spaces", text, c)
+		}
+	}
+	return nil
 }
 
 func validateProject(folder string) error {

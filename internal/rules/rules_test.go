@@ -171,6 +171,8 @@ func TestInvalidRulesNameTheirCause(t *testing.T) {
 	for cause, config := range map[string]Config{
 		"missing closing )":  {Custom: []Custom{{Action: domain.Deny, Pattern: "(rm"}}},
 		"matches empty text": {Custom: []Custom{{Action: domain.Deny, Pattern: "a|"}}},
+		"U+00A0":             {Custom: []Custom{{Action: domain.Deny, Pattern: "make\u00a0deploy"}}},
+		"U+200B":             {AutoApprove: []Prefix{{Prefix: "npm test\u200b"}}},
 		"use ask or deny":    {Custom: []Custom{{Action: domain.Allow, Pattern: "a"}}},
 		"no built-in rule":   {Modes: []ModeSetting{{Rule: "nope", Mode: Off}}},
 		"stop, flag or off":  {Modes: []ModeSetting{{Rule: "publish", Mode: "loud"}}},
