@@ -3,6 +3,7 @@ BINARY  := .build/agentdisplay
 TEMPL   := .build/tools/templ-v0.3.1118/templ
 LINTER  := .build/tools/golangci-lint-v2.15.0/golangci-lint
 NODE    := e2e/node_modules/.package-lock.json
+PEERS   := ccusage@20.0.24 cc-safety-net@2.4.5
 BIN     := e2e/node_modules/.bin
 
 .PHONY: run build generate test lint test-go test-browser system-packages bench
@@ -37,6 +38,7 @@ test-browser: build system-packages $(NODE)
 	cd e2e && ./isolate.sh npx playwright test $(ARGS)
 
 bench: build system-packages $(NODE)
+	npm install --silent --ignore-scripts --prefix .build/peers $(PEERS)
 	e2e/isolate.sh go run ./e2e/bench $(ARGS)
 	cd e2e && ./isolate.sh npx playwright test --config bench/latency.config.ts
 

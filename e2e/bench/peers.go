@@ -25,7 +25,7 @@ func peakMegabytes(command *exec.Cmd) float64 {
 
 // usage runs the two programs in turns, so that both meet the same machine.
 func (b *bench) usage() {
-	native := must(filepath.Glob("e2e/node_modules/@ccusage/*/bin/ccusage"))
+	native := must(filepath.Glob(".build/peers/node_modules/@ccusage/*/bin/ccusage"))
 	if len(native) == 0 {
 		log.Panic("npm has no native ccusage for this system")
 	}
@@ -66,7 +66,7 @@ func (b *bench) ourUsage(timings *samples) (peak float64) {
 
 // relay times a whole hook process beside the peer's, for commands that neither stops.
 func (b *bench) relay() {
-	peer := must(filepath.Abs("e2e/node_modules/.bin/cc-safety-net"))
+	peer := must(filepath.Abs(".build/peers/node_modules/.bin/cc-safety-net"))
 	var theirs, ours samples
 	for i := range 200 {
 		line := []string{"git status", "npm test -- --run cart && git diff --stat", "rg -n TODO src | head -20", "cat package.json | jq .scripts"}[i%4]
