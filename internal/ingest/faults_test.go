@@ -12,6 +12,7 @@ import (
 
 	"agentdisplay/internal/domain"
 	"agentdisplay/internal/events"
+	"agentdisplay/internal/provider"
 	"agentdisplay/internal/usage"
 )
 
@@ -47,6 +48,28 @@ func TestAHalfWrittenLineWaits(t *testing.T) {
 	if skipped := r.synced().SkippedLines; skipped != 0 {
 		t.Errorf("%d lines were skipped", skipped)
 	}
+}
+
+func TestAParsersPanicCostsOneFileUntilItIsFixed(t *testing.T) {
+	r := newRig(t)
+	r.append(transcript1, response("1"))
+	r.append(".claude/projects/p/odd.jsonl", response("2", fields{"sessionId": "odd"}))
+	sound := r.Homes()[0].Provider
+	faulty := *sound
+	faulty.NewParser = func(path string, depth provider.Depth) provider.Parser {
+		if filepath.Base(path) == "odd.jsonl" {
+			panic("out of range")
+		}
+		return sound.NewParser(path, depth)
+	}
+	r.Homes()[0].Provider = &faulty
+	r.expect(responses(1))
+	if progress := r.Progress(); progress.UnreadableFiles != 1 {
+		t.Errorf("got %+v", progress)
+	}
+	r.Homes()[0].Provider = sound
+	r.restart()
+	r.expect(responses(2))
 }
 
 func TestBadLinesAreSkippedAndCountedOnce(t *testing.T) {

@@ -3,6 +3,7 @@ package ingest
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -50,8 +51,14 @@ type scratch struct {
 	requests []domain.Request
 }
 
-func (ix *Indexer) read(j job, reusable *scratch) *chunk {
-	c := &chunk{job: j, cursor: store.Cursor{File: j.id, Depth: int(j.depth)}}
+func (ix *Indexer) read(j job, reusable *scratch) (c *chunk) {
+	c = &chunk{job: j, cursor: store.Cursor{File: j.id, Depth: int(j.depth)}}
+	// One odd file must not end the host, and with it all approvals, at every start.
+	defer func() {
+		if cause := recover(); cause != nil {
+			c = &chunk{job: j, cursor: store.Cursor{File: j.id, Depth: int(j.depth)}, err: fmt.Errorf("a fault in AgentDisplay: %v", cause)}
+		}
+	}()
 	if !j.isNew {
 		if c.cursor, c.err = ix.Store.Cursor(j.id, int(j.depth)); c.err != nil {
 			return c
