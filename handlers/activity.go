@@ -27,10 +27,7 @@ func (s *Server) bindActivity() {
 		if err != nil {
 			return err
 		}
-		if older != "" {
-			c.linkNext(older)
-		}
-		return c.json(lines)
+		return c.jsonPage(lines, older)
 	})
 	s.route(access.Paired, http.MethodGet, api+"/activity.csv", func(c *call) error {
 		lines, _, err := s.activity(c, 0)

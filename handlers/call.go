@@ -175,4 +175,10 @@ func (c *call) with(changes ...string) string {
 	return strings.TrimSuffix(c.Request.URL.Path+"?"+query.Encode(), "?")
 }
 
-func (c *call) linkNext(address string) { c.Header("Link", "<"+address+`>; rel="next"`) }
+// jsonPage sends part of a list, with the address of the next part if there is one.
+func (c *call) jsonPage(items any, next string) error {
+	if next != "" {
+		c.Header("Link", "<"+next+`>; rel="next"`)
+	}
+	return c.json(items)
+}

@@ -83,10 +83,10 @@ func (s *Server) turns(c *call) error {
 	if err != nil {
 		return err
 	}
-	if page.Beyond != 0 {
-		c.linkNext(c.with("from", page.Beyond.String()))
+	if page.Beyond == 0 {
+		return c.json(page.Turns)
 	}
-	return c.json(page.Turns)
+	return c.jsonPage(page.Turns, c.with("from", page.Beyond.String()))
 }
 
 func (s *Server) toolCall(c *call) (entry domain.Entry, whole bool, err error) {

@@ -33,20 +33,14 @@ func (s *Server) bindSessions() {
 		if err != nil {
 			return err
 		}
-		if list.Next != "" {
-			c.linkNext(list.Next)
-		}
-		return c.json(list.Sessions)
+		return c.jsonPage(list.Sessions, list.Next)
 	})
 	s.route(access.Paired, http.MethodGet, api+"/search", func(c *call) error {
 		hits, next, err := s.search(c, "page")
 		if err != nil {
 			return err
 		}
-		if next != "" {
-			c.linkNext(next)
-		}
-		return c.json(hits)
+		return c.jsonPage(hits, next)
 	})
 }
 

@@ -56,7 +56,7 @@ func (ix *Indexer) read(j job, reusable *scratch) (c *chunk) {
 	// One odd file must not end the host, and with it all approvals, at every start.
 	defer func() {
 		if cause := recover(); cause != nil {
-			c = &chunk{job: j, cursor: store.Cursor{File: j.id, Depth: int(j.depth)}, err: fmt.Errorf("a fault in AgentDisplay: %v", cause)}
+			c = &chunk{job: j, err: fmt.Errorf("a fault in AgentDisplay: %v", cause)}
 		}
 	}()
 	if !j.isNew {

@@ -2,6 +2,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"regexp"
@@ -100,12 +101,7 @@ func compile(c Config) (compiled, error) {
 		words, err := prefix.words()
 		out.prefixes, problems = append(out.prefixes, words), append(problems, err, validateProject(prefix.Project))
 	}
-	for _, err := range problems {
-		if err != nil {
-			return out, err
-		}
-	}
-	return out, nil
+	return out, cmp.Or(problems...)
 }
 
 func (s ModeSetting) validate() error {

@@ -38,8 +38,7 @@ func (c *call) deletesOnlyScratch(l *line) bool {
 		targets = slices.DeleteFunc(slices.Clone(l.words), func(word string) bool { return strings.HasPrefix(word, "-") })
 	case l.is("rm") && slices.Contains(l.words, "{}") && len(l.Piped)+len(l.Substituted) == 0:
 		// It is an action of find, which is judged by itself.
-		return slices.ContainsFunc(c.script.Commands, func(other shell.Command) bool {
-			finder := newLine(&other)
+		return slices.ContainsFunc(c.lines, func(finder line) bool {
 			return finder.is("find") && finder.has(` -exec(dir)? rm( -\w+)* \{\} [;+] $`) && strings.Contains(finder.args, joinWords(l.words[:len(l.words)-1]))
 		})
 	}

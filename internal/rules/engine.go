@@ -65,8 +65,10 @@ func New(config Config, machine Machine) (*Engine, error) {
 type call struct {
 	Machine
 	Place
-	tool     *domain.Tool
-	script   *shell.Script
+	tool   *domain.Tool
+	script *shell.Script
+	// lines holds each of the script's commands in its normal form.
+	lines    []line
 	accesses []access
 }
 
@@ -75,6 +77,9 @@ func (e *Engine) Check(tool *domain.Tool, place Place) Verdict {
 	c := &call{Machine: e.machine, Place: place, tool: tool, script: &shell.Script{}}
 	if tool.Kind == domain.ToolCommand {
 		c.script = shell.Parse(tool.Subject, place.Cwd, map[string]string{"HOME": c.Home, "TMPDIR": c.Temp, "AGENTDISPLAY_HOME": c.State})
+	}
+	for i := range c.script.Commands {
+		c.lines = append(c.lines, newLine(&c.script.Commands[i]))
 	}
 	danger := e.builtinVerdict(c)
 	if custom, found := e.customVerdict(c, domain.Deny); found {
@@ -122,14 +127,10 @@ func (e *Engine) holdsIn(project string, place Place) bool {
 
 func (e *Engine) builtinVerdict(c *call) Verdict {
 	verdict := Verdict{Decision: None}
-	lines := make([]line, len(c.script.Commands))
-	for i := range lines {
-		lines[i] = newLine(&c.script.Commands[i])
-	}
 	for i := range Builtins {
 		rule := &Builtins[i]
 		mode := e.modeOf(rule, c.Place)
-		if mode == Off || mode == Flag && verdict.Dangerous || !rule.matches(c, lines) {
+		if mode == Off || mode == Flag && verdict.Dangerous || !rule.matches(c) {
 			continue
 		}
 		verdict = Verdict{Decision: None, Dangerous: true, Rule: rule.ID, Reason: rule.Reason, Builtin: true}

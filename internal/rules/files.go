@@ -52,8 +52,7 @@ func (c *call) files() []access {
 			add("", field.Value, c.tool.Kind == domain.ToolOther)
 		}
 	}
-	for i := range c.script.Commands {
-		l := newLine(&c.script.Commands[i])
+	for _, l := range c.lines {
 		for _, path := range l.Reads {
 			add(l.Dir, path, false)
 		}

@@ -58,12 +58,12 @@ func joinWords(words []string) string {
 	return joined.String()
 }
 
-func (b *Builtin) matches(c *call, lines []line) bool {
+func (b *Builtin) matches(c *call) bool {
 	if b.whole != nil && b.whole(c) {
 		return true
 	}
-	for i := range lines {
-		l := &lines[i]
+	for i := range c.lines {
+		l := &c.lines[i]
 		if slices.ContainsFunc(b.patterns, l.matches) || b.command != nil && b.command(c, l) {
 			return true
 		}

@@ -46,13 +46,11 @@ func (d *Desk) limitWait(e *event, request *gate.Request) {
 		seconds = d.Settings.Now().AwayWaitSeconds
 	}
 	request.ExpiresAt = d.Now().Add(time.Duration(seconds) * time.Second)
-	// Only a permission request is sure to be followed by the agent's own prompt.
-	willAsk := e.Kind == domain.HookPermission && e.Waiting != domain.MightNotAsk
-	request.HandBack = willAsk || request.HandBackAs == domain.Ask || !request.Dangerous
+	request.HandBack = e.willAsk() || request.HandBackAs == domain.Ask || !request.Dangerous
 	switch {
 	case request.Strict:
 		request.AtExpiry = "it is denied"
-	case willAsk:
+	case e.willAsk():
 		request.AtExpiry = "it goes back to the terminal"
 	default:
 		request.AtExpiry = all.Label(e.Facts.Provider) + "'s own permissions decide, and it may run"

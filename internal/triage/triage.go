@@ -194,12 +194,12 @@ func (d *Desk) permission(ctx context.Context, e *event) domain.Answer {
 		return d.byRule(e)
 	case repeat && call.allowed && call.fingerprint == e.fingerprint:
 		return domain.Answer{Decision: domain.Allow}
-	case e.verdict.Decision == domain.Allow && e.Waiting != domain.MightNotAsk:
+	case e.verdict.Decision == domain.Allow && e.willAsk():
 		return d.byRule(e)
 	case switches.Paused, repeat && !call.allowed:
 	case e.Waiting == domain.KeepsPrompt, e.verdict.Decision == domain.Ask:
 		return d.hold(ctx, e, d.request(e, call.id))
-	case switches.Away && (e.Waiting != domain.MightNotAsk || d.Settings.Now().HoldCopilotInAway):
+	case switches.Away && (e.willAsk() || d.Settings.Now().HoldCopilotInAway):
 		request := d.request(e, call.id)
 		request.ForAway = true
 		return d.hold(ctx, e, request)
@@ -208,8 +208,13 @@ func (d *Desk) permission(ctx context.Context, e *event) domain.Answer {
 	return domain.Answer{}
 }
 
+// willAsk reports whether the agent's own prompt is sure to follow if we give no decision.
+func (e *event) willAsk() bool {
+	return e.Kind == domain.HookPermission && e.Waiting != domain.MightNotAsk
+}
+
 func (d *Desk) leaveToTerminal(e *event) {
-	if e.Kind == domain.HookPermission && e.Waiting != domain.MightNotAsk {
+	if e.willAsk() {
 		d.report(e, domain.NeedsYou, cmp.Or(e.Tool.Summary(e.Facts.Cwd), e.Tool.Name))
 	}
 }
