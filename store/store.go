@@ -51,10 +51,10 @@ func Open(path string) (*Store, error) {
 	s := &Store{}
 	var err error
 	// The cache size is in pages: one in bytes would be converted before a new database has its page size.
-	if s.writer, err = sql.Open("sqlite3", dsn+"&_txlock=immediate&_synchronous=NORMAL&_cache_size=500&_secure_delete=ON"); err != nil {
+	if s.writer, err = sql.Open("sqlite3", dsn+"&_txlock=immediate&_synchronous=NORMAL&_cache_size=350&_secure_delete=ON"); err != nil {
 		return nil, err
 	}
-	if s.readers, err = sql.Open("sqlite3", dsn+"&_query_only=1"); err != nil {
+	if s.readers, err = sql.Open("sqlite3", dsn+"&_query_only=1&_cache_size=48"); err != nil {
 		return nil, err
 	}
 	s.db = s.readers
@@ -81,6 +81,9 @@ func createPrivate(path string) error {
 
 // Close closes the database.
 func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
+
+// Widen gives the writing connection a larger cache, for a command that ends soon. In the host, that memory would stay taken.
+func (s *Store) Widen() { _, _ = s.writer.Exec(`PRAGMA cache_size = 1200`) }
 
 // Shrink empties the writing connection's cache, which only a first indexing fills.
 func (s *Store) Shrink() { _, _ = s.writer.Exec(`PRAGMA shrink_memory`) }

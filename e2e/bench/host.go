@@ -7,6 +7,7 @@ import (
 	"log"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -74,6 +75,7 @@ func (b *bench) host() {
 	fmt.Printf("  an answer meanwhile, of %d: median %.1f ms, 95th percentile %.1f ms\n", len(answers), answers.at(50), answers.at(95))
 	part("hooks", b.relay)
 	part("routes", c.routes)
+	part("commands", b.commands)
 	part("idle", func() { idle(host.Process.Pid) })
 	part("load", func() { b.load(c) })
 }
@@ -96,5 +98,19 @@ func (c client) routes() {
 			timings.time(func() { c.get(path) })
 		}
 		fmt.Printf("  %6.1f ms  %s\n", timings.at(95), path)
+	}
+}
+
+func (b *bench) commands() {
+	fmt.Println("\nCommands beside the host, median of 3")
+	for _, line := range []string{"usage --by session", "usage --by project --csv", "audit", "rules check ls", "hooks status", "away", "open --print", "doctor", "backup copy"} {
+		var timings samples
+		for range 3 {
+			command := b.command(b.binary, strings.Fields(line)...)
+			command.Env = command.Env[:1] // without a PATH, no agent is started for its version
+			timings.time(func() { must(command.Output()) })
+			check(os.RemoveAll(filepath.Join(b.home, "copy")))
+		}
+		fmt.Printf("  %8.1f ms  %s\n", timings.at(50), line)
 	}
 }

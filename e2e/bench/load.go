@@ -17,8 +17,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"agentdisplay/internal/relay"
 	"agentdisplay/internal/state"
 )
@@ -166,9 +164,8 @@ func (b *bench) load(c client) {
 	fmt.Printf("\nLoad: %d agents, %d waiting gates, %d streams of which %d are stalled. Nothing was lost\n", agents, waitingGates, streams, stalledStreams)
 	fmt.Printf("  %.0f hook events a second: median %.1f ms, 99th percentile %.1f ms\n", float64(len(events))/loadFor.Seconds(), events.at(50), events.at(99))
 	fmt.Printf("  an answer, of %d: median %.1f ms, 99th percentile %.1f ms\n", len(answers), answers.at(50), answers.at(99))
-	for name, figures := range map[string]gjson.Result{"before": before, "after": after} {
-		fmt.Printf("  %-6s %d goroutines, %.1f MB of heap\n", name, figures.Get("goroutines").Int(), figures.Get("heapBytes").Float()/1e6)
-	}
+	fmt.Printf("  before and after: %s and %s goroutines, %.1f and %.1f MB of heap\n",
+		before.Get("goroutines"), after.Get("goroutines"), before.Get("heapBytes").Float()/1e6, after.Get("heapBytes").Float()/1e6)
 }
 
 // idle reads the host's processor time and memory from /proc, where there is one.

@@ -64,6 +64,7 @@ func New(config Config) *Indexer {
 
 // SyncNumbers brings sessions and usage up to date, once.
 func (ix *Indexer) SyncNumbers(ctx context.Context) error {
+	ix.Store.Widen()
 	_, err := ix.sweep(ctx, allOut)
 	return err
 }

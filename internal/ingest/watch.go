@@ -26,7 +26,7 @@ const (
 	pollEvery  = 500 * time.Millisecond
 	retryAfter = 5 * time.Second
 	// A sweep finds what is too old to be watched. It runs less often where it takes longer.
-	sweepShare = 1000
+	sweepShare = 2000
 
 	maxWatchedFolders = 512
 	maxWatchedFiles   = 64
