@@ -50,7 +50,7 @@ func (s *Server) hook(c *call) error {
 	if stop(); len(reply) == 0 && (ctx.Err() != nil || hook.Kind == domain.HookWake && s.stopping.Err() != nil) {
 		reply = []byte("null") // no reply at all, rather than no decision, so that a relay in strict mode denies, and a waiting one comes back
 	} else if len(reply) == 0 && c.Writer.Written() {
-		reply = []byte(quick.NoDecision)
+		reply = []byte(relay.NoDecision)
 	}
 	c.Data(http.StatusOK, "application/json", reply)
 	return nil

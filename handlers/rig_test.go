@@ -23,7 +23,6 @@ import (
 	"agentdisplay/internal/provider"
 	"agentdisplay/internal/provider/all"
 	"agentdisplay/internal/relay"
-	"agentdisplay/internal/relay/quick"
 	"agentdisplay/internal/settings"
 	"agentdisplay/internal/state"
 	"agentdisplay/internal/synth"
@@ -183,7 +182,7 @@ func (r *rig) hookAs(as headers, agentAndQuery, event string, extra fields) <-ch
 	agent, query, _ := strings.Cut(agentAndQuery, "?")
 	replied := make(chan string, 1)
 	go func() {
-		replied <- strings.TrimPrefix(r.do(as, http.MethodPost, api+"/hooks/"+agent+"?event="+event+"&"+query, jsonfile.Compact(payload)).body, quick.NoDecision)
+		replied <- strings.TrimPrefix(r.do(as, http.MethodPost, api+"/hooks/"+agent+"?event="+event+"&"+query, jsonfile.Compact(payload)).body, relay.NoDecision)
 	}()
 	return replied
 }

@@ -11,19 +11,6 @@ import (
 	"agentdisplay/internal/domain"
 )
 
-func inspect(pid int) (details, bool) {
-	text, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	stat := string(text)
-	// The name is in brackets, and may itself hold brackets and spaces.
-	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
-	fields := strings.Fields(stat[end+1:])
-	if err != nil || open < 0 || len(fields) < 20 || fields[0] == "Z" {
-		return details{}, false
-	}
-	parent, _ := strconv.Atoi(fields[1]) // always a number
-	return details{name: stat[open+1 : end], parent: parent, start: fields[19]}, true
-}
-
 // TTY names the terminal device that a process reads from, if it has one.
 func TTY(pid int) string {
 	device, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/0")

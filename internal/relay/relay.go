@@ -8,6 +8,8 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -17,6 +19,7 @@ import (
 	"agentdisplay/internal/provider"
 	"agentdisplay/internal/provider/all"
 	"agentdisplay/internal/relay/quick"
+	"agentdisplay/internal/state"
 )
 
 const (
@@ -36,7 +39,7 @@ func Finish(attempt *quick.Attempt, stdout io.Writer) {
 	if unknown != nil {
 		return
 	}
-	reply, err := attempt.Reply, attempt.Err
+	reply, err := awaitLocal(attempt.Reply, attempt.Err)
 	if errors.Is(err, quick.ErrElsewhere) {
 		reply, err = askByAddress(agent, &attempt.Event)
 	}
@@ -45,20 +48,23 @@ func Finish(attempt *quick.Attempt, stdout io.Writer) {
 	} else if err != nil {
 		reply = fallback(agent, &attempt.Event)
 	}
-	quick.Print(stdout, reply)
+	if len(reply) > 0 {
+		signal.Ignore(syscall.SIGPIPE) // the agent may have stopped listening
+		_, _ = stdout.Write(reply)     // nobody is left to tell
+	}
 }
 
 // awaitMessage outlasts a restart of this computer's host for as long as the agent runs, and returns the message as text.
 func awaitMessage(event *quick.Event, reply []byte, err error) []byte {
-	for agent, wasHeld := proc.Identify(event.PID), errors.Is(err, quick.ErrLost); wasHeld && err != nil && !errors.Is(err, quick.ErrElsewhere) && proc.Alive(agent); {
+	for agent, wasHeld := proc.Identify(event.PID), errors.Is(err, errLost); wasHeld && err != nil && !errors.Is(err, quick.ErrElsewhere) && proc.Alive(agent); {
 		time.Sleep(wakeRetry)
-		reply, err = event.Ask()
+		reply, err = awaitLocal(event.Post())
 	}
 	return []byte(gjson.GetBytes(reply, "reason").Str)
 }
 
 func fallback(agent *provider.Provider, event *quick.Event) []byte {
-	if _, err := os.Stat(event.State.StrictMark()); !event.Strict && err != nil {
+	if _, err := os.Stat(state.Dir(event.StateFolder).StrictMark()); !event.Strict && err != nil {
 		return nil
 	}
 	hook := agent.DecodeHook(provider.HookCall{Event: event.Name, Payload: gjson.ParseBytes(event.Payload)})
@@ -75,7 +81,7 @@ func fallback(agent *provider.Provider, event *quick.Event) []byte {
 func askByAddress(agent *provider.Provider, event *quick.Event) ([]byte, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	client, terminal := NewClient(event.State), watchTerminal(agent, event)
+	client, terminal := NewClient(state.Dir(event.StateFolder)), watchTerminal(agent, event)
 	watchdog := time.AfterFunc(remoteReplyTimeout, cancel)
 	defer watchdog.Stop()
 	response, err := client.open(ctx, http.MethodPost, event.Address(), event.Payload)
@@ -86,8 +92,8 @@ func askByAddress(agent *provider.Provider, event *quick.Event) ([]byte, error) 
 	if response.ContentLength == 0 {
 		return nil, nil
 	}
-	return quick.Await(response.Body, func() bool {
-		watchdog.Reset(quick.SilenceTimeout)
+	return await(response.Body, func() bool {
+		watchdog.Reset(silenceTimeout)
 		return !client.isElsewhere || !terminal.isOver()
 	})
 }

@@ -1,9 +1,12 @@
 package relay
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
+	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -47,7 +50,12 @@ func TestTheHostsReplyIsPrintedWithoutItsHeartbeats(t *testing.T) {
 }
 
 func TestEveryFailureGivesNoDecisionOrInStrictModeADenial(t *testing.T) {
-	allows := says(`{"allowed": true}`)
+	allows := func(w http.ResponseWriter, r *http.Request) {
+		if payload, _ := io.ReadAll(r.Body); !json.Valid(payload) {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+		says(`{"allowed": true}`)(w, r)
+	}
 	silent, _ := io.Pipe()
 	for name, c := range map[string]struct {
 		host  http.HandlerFunc
@@ -112,9 +120,11 @@ func TestStrictDenialsAreInEachAgentsOwnForm(t *testing.T) {
 	}
 }
 
-func TestTheQuickStartStaysAheadOfTheWebPackages(t *testing.T) {
-	imports, err := exec.Command("go", "list", "-deps", "./quick").Output()
-	if err != nil || strings.Contains(string(imports), "net/url") {
-		t.Errorf("got %v: %s", err, imports)
+func TestTheQuickStartImportsNothingThatIsSetUpLate(t *testing.T) {
+	list := exec.Command("go", "list", "-deps", "./quick")
+	list.Env = append(os.Environ(), "GOOS=linux")
+	imports, err := list.Output()
+	if late := regexp.MustCompile(`(?m)^(net|path/filepath|crypto|encoding/json|.*\..*)$`).FindAll(imports, -1); err != nil || late != nil {
+		t.Errorf("got %v: %s", err, late)
 	}
 }

@@ -6,18 +6,14 @@ import (
 	"fmt"
 	"net"
 	"os"
-)
 
-const (
-	socketName = "agentdisplay.sock"
-	// maxSocketPath is the shortest limit among the supported systems.
-	maxSocketPath = 103
+	"agentdisplay/internal/state/place"
 )
 
 // Listen opens the socket through which relays and commands reach the host. Call it only while
 // holding the Lock, since it replaces what a killed host left behind.
 func (d Dir) Listen() (listener net.Listener, err error) {
-	err = errors.Join(d.RemoveSocket(), d.withSocketAddress(func(address string) error {
+	err = errors.Join(d.RemoveSocket(), place.WithSocketAddress(string(d), func(address string) error {
 		unix, err := net.ListenUnix("unix", &net.UnixAddr{Name: address, Net: "unix"})
 		if err != nil {
 			return err
@@ -33,28 +29,13 @@ func (d Dir) Listen() (listener net.Listener, err error) {
 }
 
 // RemoveSocket deletes the socket's file.
-func (d Dir) RemoveSocket() error { return os.RemoveAll(d.path(socketName)) }
+func (d Dir) RemoveSocket() error { return os.RemoveAll(d.path(place.SocketName)) }
 
 // Dial connects to the host.
 func (d Dir) Dial(ctx context.Context) (conn net.Conn, err error) {
-	err = d.withSocketAddress(func(address string) (err error) {
+	err = place.WithSocketAddress(string(d), func(address string) (err error) {
 		conn, err = new(net.Dialer).DialContext(ctx, "unix", address)
 		return err
 	})
 	return conn, err
-}
-
-// withSocketAddress steps into the folder for a moment when its path is too long for an address.
-func (d Dir) withSocketAddress(use func(address string) error) error {
-	if path := d.path(socketName); len(path) <= maxSocketPath {
-		return use(path)
-	}
-	previous, err := os.Getwd()
-	if err == nil {
-		err = os.Chdir(string(d))
-	}
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(socketName), os.Chdir(previous))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"agentdisplay/internal/redact"
+	"agentdisplay/internal/state/place"
 )
 
 // Dir is the absolute path of the state folder.
@@ -21,15 +22,11 @@ type Dir string
 
 // Locate finds the folder, without creating it.
 func Locate() (Dir, error) {
-	if folder := os.Getenv("AGENTDISPLAY_HOME"); folder != "" {
-		absolute, err := filepath.Abs(folder)
-		return Dir(absolute), err
+	folder, err := place.Folder()
+	if err == nil {
+		folder, err = filepath.Abs(folder)
 	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("cannot find your home folder (%w): set AGENTDISPLAY_HOME", err)
-	}
-	return Dir(filepath.Join(home, ".agentdisplay")), nil
+	return Dir(folder), err
 }
 
 func (d Dir) path(names ...string) string { return filepath.Join(string(d), filepath.Join(names...)) }

@@ -9,24 +9,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
-	"agentdisplay/internal/proc"
+	"agentdisplay/internal/proc/ps"
 	"agentdisplay/internal/provider/claude/hookenv"
-	"agentdisplay/internal/state"
+	"agentdisplay/internal/state/place"
 )
 
 const (
 	// MaxPayloadBytes is the largest event that is passed on.
 	MaxPayloadBytes = 16 << 20
-	inputTimeout    = 2 * time.Second
+	// WakeEvent is the hook that waits for a message. It prints that as plain text.
+	WakeEvent    = "Wake"
+	inputTimeout = 2 * time.Second
 )
 
 // Event is one run of a hook: PROVIDER [EVENT] [--strict] [--home DIR], with its input.
 type Event struct {
 	Provider, Name string
 	Strict         bool
-	State          state.Dir
+	StateFolder    string
 	Payload        []byte
 	// PID is the agent's, and Unattended is true when a script runs that.
 	PID        int
@@ -35,17 +35,17 @@ type Event struct {
 
 // read takes in as much as it can even when it fails, since strict mode needs that to deny.
 func read(args []string, stdin io.Reader) (e Event, err error) {
-	e.State, _ = state.Locate() // without one, no host will answer
+	e.StateFolder, _ = place.Folder() // without one, no host will answer
 	var words []string
 	for i := 0; i < len(args); i++ {
 		switch name, value, attached := strings.Cut(args[i], "="); {
 		case name == "--strict":
 			e.Strict = !attached || IsTrue(value)
 		case name == "--home" && attached:
-			e.State = state.Dir(value)
+			e.StateFolder = value
 		case name == "--home" && i+1 < len(args):
 			i++
-			e.State = state.Dir(args[i])
+			e.StateFolder = args[i]
 		case strings.HasPrefix(name, "-"):
 			err = errors.New("unknown flag " + name)
 		default:
@@ -59,7 +59,7 @@ func read(args []string, stdin io.Reader) (e Event, err error) {
 	}
 	e.Unattended = e.Unattended || os.Getenv("AGENTDISPLAY_CHILD") != "" // the host started it, or an automation did
 	if e.PID == 0 {
-		e.PID = proc.Caller()
+		e.PID = ps.Caller()
 	}
 	var readErr error
 	e.Payload, readErr = readInput(stdin)
@@ -79,15 +79,15 @@ func IsTrue(value string) bool {
 func readInput(stdin io.Reader) ([]byte, error) {
 	read := make(chan []byte, 1)
 	go func() {
-		payload, _ := io.ReadAll(io.LimitReader(stdin, MaxPayloadBytes+1)) // a short payload is invalid below
+		payload, _ := io.ReadAll(io.LimitReader(stdin, MaxPayloadBytes+1)) // the host refuses one that is cut short
 		// The agent may take a closed pipe for a failure of the hook.
 		_, _ = io.CopyN(io.Discard, stdin, 16*MaxPayloadBytes)
 		read <- payload
 	}()
 	select {
 	case payload := <-read:
-		if len(payload) > MaxPayloadBytes || !gjson.ValidBytes(payload) {
-			return payload, errors.New("the event is too large, or is not JSON")
+		if len(payload) > MaxPayloadBytes {
+			return payload, errors.New("the event is too large")
 		}
 		return payload, nil
 	case <-time.After(inputTimeout):

@@ -1,0 +1,22 @@
+//go:build unix
+
+package quick
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+// dial does without package net, which is set up too late.
+func dial(address string) (Conn, error) {
+	socket, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, err
+	}
+	// Deadlines work only on a socket that does not block.
+	if err := errors.Join(syscall.SetNonblock(socket, true), syscall.Connect(socket, &syscall.SockaddrUnix{Name: address})); err != nil {
+		return nil, errors.Join(err, syscall.Close(socket))
+	}
+	return os.NewFile(uintptr(socket), address), nil
+}

@@ -1,0 +1,5 @@
+package quick
+
+import "net"
+
+func dial(address string) (Conn, error) { return net.Dial("unix", address) }
