@@ -44,10 +44,9 @@ func (s *Server) events(c *call) error {
 	server.Headers = map[string]string{"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 	out := &stream{Server: s, sse: server, show: c.show, cancel: cancel, brief: c.Query("brief") != "", caller: c.caller}
 	_, out.noticed = s.host.Notifier.Since(-1)
-	if latest, err := s.host.Store.Activity(store.ActivityFilter{Limit: 1}); err != nil {
+	var err error
+	if out.log, err = s.host.Store.TailLog(); err != nil {
 		return err
-	} else if len(latest) > 0 {
-		out.logged = latest[0].ID
 	}
 	server.OnSubscribe = func(string, *sse.Subscriber) { out.pump(ctx) }
 	server.CreateStream(streamName)
@@ -68,8 +67,7 @@ type stream struct {
 	cancel func()
 	// brief leaves out the sessions themselves, for a page that fetches what it shows.
 	brief bool
-	// logged is the last line of the activity log that was looked at for alerts.
-	logged int64
+	log   *store.LogTail
 	// noticed is the number of the last notice that was looked at.
 	noticed int
 	caller  access.Caller
@@ -152,6 +150,7 @@ func (s *stream) announce(change events.Change) {
 		s.announceAlerts()
 	}
 	if change.Topics&events.Notices != 0 {
+		s.send("waiting", s.host.Notifier.Waiting())
 		s.announceNotices()
 	}
 	notice := struct {
@@ -171,9 +170,9 @@ func (s *stream) announce(change events.Change) {
 }
 
 func (s *stream) announceAlerts() {
-	lines, _ := s.host.Store.Activity(store.ActivityFilter{After: s.logged}) // they are in the log in any case
-	for _, line := range slices.Backward(lines) {
-		if s.logged = line.ID; line.Action == domain.ActionAlert || line.Action == domain.ActionNotice {
+	lines, _ := s.log.Take() // they are in the log in any case
+	for _, line := range lines {
+		if line.Action == domain.ActionAlert || line.Action == domain.ActionNotice {
 			s.send("alert", s.show.Activity(line))
 		}
 	}

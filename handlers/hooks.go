@@ -33,10 +33,10 @@ func (s *Server) hook(c *call) error {
 	if !gjson.ValidBytes(payload) || !gjson.ParseBytes(payload).IsObject() {
 		return domain.Errorf(domain.Invalid, "a hook's payload must be a JSON object")
 	}
-	hook := agent.DecodeHook(provider.HookCall{
-		Event: c.Query("event"), Payload: gjson.ParseBytes(payload), Unattended: c.Query("unattended") == "true", Elsewhere: c.caller.Level == access.Relay,
-	})
 	pid, _ := strconv.Atoi(c.Query("pid")) // without one, the process is unknown
+	hook := agent.DecodeHook(provider.HookCall{
+		Event: c.Query("event"), Payload: gjson.ParseBytes(payload), PID: pid, Unattended: c.Query("unattended") == "true", Elsewhere: c.caller.Level == access.Relay,
+	})
 	origin := triage.Origin{
 		Process: proc.Identify(pid), Terminal: s.host.Redactor.Headline(c.Query("terminal"), 60), Strict: c.Query("strict") == "true", Machine: c.caller.Device, Home: c.Query("home"),
 	}

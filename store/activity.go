@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"agentdisplay/internal/domain"
@@ -42,4 +43,27 @@ func (r reader) Activity(f ActivityFilter) ([]domain.Activity, error) {
 	return list(r, func(a *domain.Activity) []any {
 		return []any{&a.ID, instant{&a.At}, &a.Action, &a.Actor, &a.Origin, &a.Provider, &a.ProjectAlias, &a.SessionID, &a.Subject, &a.Detail}
 	}, `SELECT * FROM activity`+where+` ORDER BY id DESC LIMIT ?`, append(args, noLimitIfZero(f.Limit))...)
+}
+
+// LogTail follows the activity log. It is for one goroutine.
+type LogTail struct {
+	store *Store
+	last  int64
+}
+
+// TailLog starts at the log's present end.
+func (s *Store) TailLog() (*LogTail, error) {
+	tail := &LogTail{store: s}
+	return tail, s.readers.QueryRow(`SELECT coalesce(max(id), 0) FROM activity`).Scan(&tail.last)
+}
+
+// Take returns the lines that are new, the oldest first.
+func (t *LogTail) Take() ([]domain.Activity, error) {
+	lines, err := t.store.Activity(ActivityFilter{After: t.last})
+	if err != nil || len(lines) == 0 {
+		return nil, err
+	}
+	t.last = lines[0].ID
+	slices.Reverse(lines)
+	return lines, nil
 }

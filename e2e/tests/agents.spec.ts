@@ -9,7 +9,8 @@ for (const name of ["claude", "codex", "copilot"] satisfies AgentName[]) {
   const touch = (file: string) => ({ calls: [askingCall(name, `touch ${file}`)] });
   const remove = (folder: string) => ({ calls: [{ run: `rm -r ${folder}` }] });
 
-  test(`${name} without hooks: status and usage are true, and a kill ends the session`, async ({ host, agents }) => {
+  test(`${name} without hooks: status and usage are true, and a kill ends the session`, async ({ page, host, agents }) => {
+    await visit(page, host.url);
     const terminal = await agents.open(name);
     const reply = held();
     await agents.ask(terminal, { say: "First reply." });
@@ -20,8 +21,10 @@ for (const name of ["claude", "codex", "copilot"] satisfies AgentName[]) {
     await terminal.shows(prompts[name]);
     // Codex writes nothing about a prompt, so only its hook can tell.
     await expect.poll(() => host.session()).toMatchObject(name === "codex" ? { activity: "running touch a.txt" } : { status: "needs_you" });
+    if (name !== "codex") await expect(page, "a prompt that only the terminal shows counts as waiting").toHaveTitle(/^\(1\) /);
     terminal.kill();
     await expect.poll(() => host.session()).toMatchObject({ status: "ended" });
+    await expect(page).toHaveTitle(/^Overview/);
   });
 
   test.describe(name, () => {
@@ -51,6 +54,14 @@ for (const name of ["claude", "codex", "copilot"] satisfies AgentName[]) {
       await terminal.shows("All done.");
       expect([sandbox.has("a.txt"), sandbox.has("b.txt"), model.wasTold("Not that file")]).toEqual([true, false, true]);
       await expect(page.locator(".session-row")).toHaveText([/Idle/]);
+    });
+
+    test("a script's prompt leaves Away on", async ({ host, sandbox, model }) => {
+      await sandbox.cli("away", "on");
+      const args = { claude: ["-p"], codex: ["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"], copilot: ["-p"] }[name];
+      await sandbox.run(name, [...args, model.script({ say: "Done." })]);
+      await expect.poll(() => host.session()).toMatchObject({ status: "ended" });
+      expect(JSON.parse(await sandbox.cli("audit", "--json", "Away"))).toHaveLength(1);
     });
 
     test("a dangerous command stops once, though the agent would not ask", async ({ page, host, agents, sandbox }) => {

@@ -44,7 +44,7 @@ type watcher struct {
 	turnBegan   map[domain.ID]time.Time
 	// chains counts, for each automation, the events in a row that a command may have caused.
 	chains  map[domain.ID]int
-	logged  int64
+	log     *store.LogTail
 	started time.Time
 }
 
@@ -76,10 +76,8 @@ func (e *Engine) Run(ctx context.Context) {
 
 // catchUp notes how things stand: what happened before the host started is no event.
 func (w *watcher) catchUp() error {
-	latest, logErr := w.Store.Activity(store.ActivityFilter{Limit: 1})
-	if len(latest) > 0 {
-		w.logged = latest[0].ID
-	}
+	var logErr error
+	w.log, logErr = w.Store.TailLog()
 	open, err := w.Store.Sessions(store.SessionFilter{Statuses: []domain.Status{domain.NeedsYou, domain.Working, domain.Idle}})
 	for i := range open {
 		w.statuses[open[i].ID] = domain.Signal{Status: open[i].Status, At: open[i].StatusSince}
@@ -181,9 +179,9 @@ func (w *watcher) followSessions(ids []domain.ID) error {
 }
 
 func (w *watcher) followLog() error {
-	lines, err := w.Store.Activity(store.ActivityFilter{After: w.logged})
-	for _, line := range slices.Backward(lines) {
-		if w.logged = line.ID; line.Action == domain.ActionAlert && strings.HasSuffix(line.Subject, pace.HasReset) {
+	lines, err := w.log.Take()
+	for _, line := range lines {
+		if line.Action == domain.ActionAlert && strings.HasSuffix(line.Subject, pace.HasReset) {
 			err = errors.Join(err, w.fire(event{name: LimitHasReset, cause: line.Subject, detail: line.Subject}))
 		}
 	}

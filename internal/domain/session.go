@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -181,6 +182,13 @@ const TerminalWait = "in the terminal: "
 
 // InTerminal reports whether the session can only be answered in its terminal.
 func (s *Session) InTerminal() bool { return strings.HasPrefix(s.Activity, TerminalWait) }
+
+// OnlyInTerminals picks the sessions that wait in their terminals with no gate beside that.
+func OnlyInTerminals(sessions []Session, gates []Gate) []Session {
+	return slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool {
+		return !s.InTerminal() || slices.ContainsFunc(gates, func(g Gate) bool { return g.SessionID == s.ID })
+	})
+}
 
 // Project is a repository with its worktrees, or a plain folder.
 type Project struct {

@@ -46,7 +46,7 @@ type attempt struct {
 }
 
 // sendDue sends what the phone should hear by now.
-func (n *Notifier) sendDue(ctx context.Context, waiting int) error {
+func (n *Notifier) sendDue(ctx context.Context) error {
 	config, now := n.Config(), n.Now()
 	var due []*outgoing
 	for _, o := range n.open {
@@ -64,7 +64,7 @@ func (n *Notifier) sendDue(ctx context.Context, waiting int) error {
 	}
 	channels, err := n.channels()
 	for _, o := range due {
-		o.Waiting, o.isSettled = waiting, err == nil
+		o.Waiting, o.isSettled = n.Waiting(), err == nil
 		for _, channel := range channels {
 			o.isSettled = n.advance(ctx, o, channel) && o.isSettled
 		}
@@ -113,7 +113,7 @@ func (n *Notifier) advance(ctx context.Context, o *outgoing, channel domain.ID) 
 // Test sends a message through one channel, and says why that failed.
 func (n *Notifier) Test(ctx context.Context, channel domain.ID) error {
 	notice := testNotice
-	notice.Waiting = len(n.Gates())
+	notice.Waiting = n.Waiting()
 	return n.deliver(ctx, channel, notice)
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentdisplay/internal/domain"
@@ -46,6 +47,7 @@ type Notifier struct {
 	Sources
 	client     *outbound
 	deliveries sync.WaitGroup
+	waiting    atomic.Int64
 
 	mu sync.Mutex
 	// recent ends with the notice that has the number count.
@@ -56,7 +58,7 @@ type Notifier struct {
 
 	// The rest belongs to the goroutine that calls Run.
 	statuses map[domain.ID]domain.Status
-	logged   int64
+	log      *store.LogTail
 	started  time.Time
 	// open holds the notices that are still true, by tag.
 	open map[string]*outgoing
@@ -80,15 +82,13 @@ func New(sources Sources) (*Notifier, error) {
 		Sources: sources, client: newOutbound(), looking: map[domain.ID]gaze{}, failures: map[domain.ID]Failure{},
 		statuses: map[domain.ID]domain.Status{}, open: map[string]*outgoing{}, ended: map[domain.ID]*outgoing{}, started: sources.Now().Truncate(time.Millisecond),
 	}
-	latest, err := n.Store.Activity(store.ActivityFilter{Limit: 1})
-	if len(latest) > 0 {
-		n.logged = latest[0].ID
-	}
+	var err error
+	n.log, err = n.Store.TailLog()
 	working, workingErr := n.Store.Sessions(store.SessionFilter{Statuses: []domain.Status{domain.Working}})
 	for i := range working {
 		n.statuses[working[i].ID] = domain.Working
 	}
-	return n, errors.Join(err, workingErr)
+	return n, errors.Join(err, workingErr, n.countWaiting(nil))
 }
 
 // Since returns the notices for open pages after the one with that number, and the latest number.
@@ -125,6 +125,11 @@ func (n *Notifier) Run(ctx context.Context, changes *events.Subscription) {
 
 func (n *Notifier) pass(ctx context.Context, change events.Change) error {
 	gates := n.Gates()
+	if change.Topics&(events.Gates|events.Statuses) != 0 {
+		if err := n.countWaiting(gates); err != nil {
+			return err
+		}
+	}
 	news := n.followGates(gates)
 	if change.Topics&events.Statuses != 0 && len(change.Sessions) > 0 {
 		sessions, err := n.Store.Sessions(store.SessionFilter{IDs: change.Sessions})
@@ -134,19 +139,18 @@ func (n *Notifier) pass(ctx context.Context, change events.Change) error {
 		news = append(news, n.followSessions(sessions)...)
 	}
 	if change.Topics&events.Activity != 0 {
-		lines, err := n.Store.Activity(store.ActivityFilter{After: n.logged})
+		lines, err := n.log.Take()
 		if err != nil {
 			return err
 		}
-		for _, line := range slices.Backward(lines) {
+		for _, line := range lines {
 			if notice, isNews := logNotice(&line); isNews {
 				news = append(news, notice)
 			}
-			n.logged = line.ID
 		}
 	}
 	for _, notice := range news {
-		notice.at, notice.Waiting = n.Now(), len(gates)
+		notice.at, notice.Waiting = n.Now(), n.Waiting()
 		if earlier := n.takeHandedBack(notice); earlier != nil {
 			notice.at, earlier.isSettled = earlier.at, false
 			earlier.Notice, n.open[notice.Tag] = notice, earlier
@@ -158,7 +162,18 @@ func (n *Notifier) pass(ctx context.Context, change events.Change) error {
 		}
 	}
 	maps.DeleteFunc(n.open, func(_ string, o *outgoing) bool { return o.Kind != NeedsYou && n.Now().Sub(o.at) > newsFor })
-	return n.sendDue(ctx, len(gates))
+	return n.sendDue(ctx)
+}
+
+// Waiting is how many requests wait, here or only in a terminal.
+func (n *Notifier) Waiting() int { return int(n.waiting.Load()) }
+
+func (n *Notifier) countWaiting(gates []domain.Gate) error {
+	sessions, err := n.Store.Sessions(store.SessionFilter{Statuses: []domain.Status{domain.NeedsYou}})
+	if count := int64(len(gates) + len(domain.OnlyInTerminals(sessions, gates))); n.waiting.Swap(count) != count {
+		n.Hub.Publish(events.Notices)
+	}
+	return err
 }
 
 func (n *Notifier) followGates(gates []domain.Gate) (news []Notice) {

@@ -26,17 +26,21 @@ func LockHolder(path string) (holder domain.Process, held bool, err error) {
 func Children(pid int) (children []Child) {
 	all, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid()) // without the list, there are none
 	for i := range all {
-		if int(all[i].Eproc.Ppid) != pid {
-			continue
+		if child := int(all[i].Proc.P_pid); int(all[i].Eproc.Ppid) == pid {
+			children = append(children, Child{child, Args(child)})
 		}
-		// The reply is the number of arguments, the program's path, padding, the arguments and the environment.
-		raw, err := unix.SysctlRaw("kern.procargs2", int(all[i].Proc.P_pid))
-		if err != nil || len(raw) < 4 {
-			continue
-		}
-		_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
-		args := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
-		children = append(children, Child{int(all[i].Proc.P_pid), args[:min(len(args), int(binary.NativeEndian.Uint32(raw)))]})
 	}
 	return children
+}
+
+// Args is the command line of a process.
+func Args(pid int) []string {
+	// The reply is the number of arguments, the program's path, padding, the arguments and the environment.
+	raw, err := unix.SysctlRaw("kern.procargs2", pid)
+	if err != nil || len(raw) < 4 {
+		return nil
+	}
+	_, rest, _ := strings.Cut(string(raw[4:]), "\x00")
+	args := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return args[:min(len(args), int(binary.NativeEndian.Uint32(raw)))]
 }

@@ -66,10 +66,15 @@ func Children(pid int) (children []Child) {
 	for _, list := range lists {
 		pids, _ := os.ReadFile(list) // a thread or a child may have ended since
 		for text := range strings.FieldsSeq(string(pids)) {
-			line, _ := os.ReadFile("/proc/" + text + "/cmdline")
 			child, _ := strconv.Atoi(text)
-			children = append(children, Child{child, strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")})
+			children = append(children, Child{child, Args(child)})
 		}
 	}
 	return children
+}
+
+// Args is the command line of a process.
+func Args(pid int) []string {
+	line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline") // it may have ended
+	return strings.Split(strings.TrimRight(string(line), "\x00"), "\x00")
 }

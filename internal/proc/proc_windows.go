@@ -13,3 +13,6 @@ func LockHolder(string) (holder domain.Process, held bool, err error) {
 
 // Children is not known on Windows.
 func Children(int) []Child { return nil }
+
+// Args is not known on Windows.
+func Args(int) []string { return nil }

@@ -2,10 +2,13 @@ package provider
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"agentdisplay/internal/domain"
+	"agentdisplay/internal/proc"
 )
 
 // HookCall is one run of the relay.
@@ -15,8 +18,18 @@ type HookCall struct {
 	Payload gjson.Result
 	// Unattended is true when the agent says that no person sits at its terminal.
 	Unattended bool
+	// PID is the agent's, on the machine where it runs.
+	PID int
 	// Elsewhere is true when the agent runs on another machine, so that no path in the payload may be opened.
 	Elsewhere bool
+}
+
+// IsScripted also looks for one of the words in the agent's command line, for an agent that does not say.
+func (c HookCall) IsScripted(words ...string) bool {
+	return c.Unattended || slices.ContainsFunc(proc.Args(c.PID), func(arg string) bool {
+		word, _, _ := strings.Cut(arg, "=")
+		return slices.Contains(words, word)
+	})
 }
 
 // HookTimeout is a hook's timeout in seconds. It does not follow our settings, because Codex ties

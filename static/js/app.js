@@ -4,7 +4,7 @@ import "./compose.js";
 import "./passkey.js";
 import "./shortcuts.js";
 import { toast } from "./actions.js";
-import { raise, setWaiting } from "./attention.js";
+import { raise, setCount, setWaiting } from "./attention.js";
 import { noteNews } from "./bluetooth.js";
 import { setHostTime } from "./clock.js";
 import { find } from "./dom.js";
@@ -34,6 +34,7 @@ connect({
   event(name, data) {
     if (name === "change") noteNews();
     if (name === "gates") setWaiting(/** @type {Parameters<typeof setWaiting>[0]} */ (data));
+    else if (name === "waiting") setCount(/** @type {number} */ (data));
     else if (name === "change") noteChange(/** @type {Parameters<typeof noteChange>[0]} */ (data));
     else if (name === "notice") announce(/** @type {Parameters<typeof announce>[0]} */ (data));
     else if (name === "alert") toast(/** @type {{subject: string}} */ (data).subject, true);

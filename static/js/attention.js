@@ -1,6 +1,6 @@
 // Shows the number waiting in the tab's title, its icon and the app's badge, and raises desktop notifications.
 import { find, on } from "./dom.js";
-import { showWaitingInApp } from "./installed.js";
+import { closePushed } from "./installed.js";
 
 /** @typedef {{kind: string, tag: string, title: string, body?: string, path: string, sound?: boolean, pushed?: boolean}} Notice */
 
@@ -9,11 +9,12 @@ const CLAIM_MS = 1000;
 
 /** @type {string[]} */
 let waitingTags = [];
+/** Prompts that only a terminal shows count too. */
+let count = 0;
 /** @type {Map<string, Notification>} */
 const shown = new Map();
 
 export function updateTitle() {
-  const count = waitingTags.length;
   const page = find("#page")?.dataset.title;
   document.title = `${count ? `(${count}) ` : ""}${page ? `${page} · ` : ""}AgentDisplay`;
   const icon = `/static/icons/${count ? `waiting-${count > 9 ? "more" : count}` : "icon"}.svg`;
@@ -96,7 +97,13 @@ export function setWaiting(gates) {
   for (const [tag, notification] of shown) {
     if (tag.startsWith("gate-") && !waitingTags.includes(tag) && shown.delete(tag)) notification.close();
   }
-  void showWaitingInApp(waitingTags);
+  void closePushed(waitingTags);
+}
+
+/** @param {number} waiting */
+export function setCount(waiting) {
+  count = waiting;
+  navigator.setAppBadge?.(count).catch(() => undefined); // only an installed app has one
   updateTitle();
 }
 

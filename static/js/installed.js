@@ -1,4 +1,4 @@
-// What makes the pages an app: the service worker and the badge.
+// What makes the pages an app: the service worker and its notifications.
 
 export function installWorker() {
   // The worker names the page that a tap on a notification leads to.
@@ -8,11 +8,10 @@ export function installWorker() {
 }
 
 /**
- * Sets the badge, and takes down the pushed notifications of requests that have ended.
+ * Takes down the pushed notifications of requests that have ended.
  * @param {string[]} tags Those of the requests that wait.
  */
-export async function showWaitingInApp(tags) {
-  navigator.setAppBadge?.(tags.length).catch(() => undefined); // only an installed app has one
+export async function closePushed(tags) {
   for (const notification of (await (await navigator.serviceWorker?.getRegistration())?.getNotifications?.()) ?? []) {
     if (notification.tag.startsWith("gate-") && !tags.includes(notification.tag)) notification.close();
   }

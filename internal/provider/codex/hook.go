@@ -46,8 +46,7 @@ func decodeHook(call provider.HookCall) domain.Hook {
 	case domain.HookSessionStart:
 		hook.Kind = domain.HookOther // it fires with a prompt or a compaction, not at launch
 	case domain.HookPrompt:
-		// Only `codex exec` and other runs that never ask have this mode.
-		hook.Typed = hook.Subagent == "" && payload.Get("permission_mode").Str != "bypassPermissions"
+		hook.Typed = hook.Subagent == "" && !call.IsScripted("exec", "e", "review")
 	case domain.HookPreTool:
 		hook.Reply = preToolReply
 	case domain.HookPermission:

@@ -58,7 +58,7 @@ func decodeHook(call provider.HookCall) domain.Hook {
 	}
 	switch hook.Kind {
 	case domain.HookPrompt:
-		hook.Typed, hook.Prompt = !call.Unattended, call.Payload.Get("prompt").Str
+		hook.Typed, hook.Prompt = !call.IsScripted("-p", "--prompt"), call.Payload.Get("prompt").Str
 	case domain.HookPreTool:
 		hook.CanAsk, hook.Reply = true, preToolReply
 	case domain.HookPermission:
