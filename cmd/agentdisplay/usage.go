@@ -31,6 +31,7 @@ func usageCommand() *cobra.Command {
 			return err
 		}
 		return withBase(func(base *host.Base) error {
+			base.HideSecrets(command.Context())
 			if err := base.Indexer.SyncNumbers(command.Context()); err != nil {
 				return err
 			}

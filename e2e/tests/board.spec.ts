@@ -164,8 +164,14 @@ test("a secret lives in the keychain, reaches only the command that names it, an
     await inspect(page);
     expect(readFileSync(join(sandbox.home, "got"), "utf8")).toBe(value);
 
+    const heard = model.heard.slice();
+    await host.stop();
+    await sandbox.run("claude", ["-p", `${value.split("\n")[0]} ${model.script()}`]);
+    expect(await sandbox.cli("usage", "--by", "session", "--json"), "a title that is stored without the host").toContain("[redacted]");
+    await host.start();
+
     const stored = readdirSync(sandbox.state).map((name) => join(sandbox.state, name)).filter((path) => statSync(path).isFile());
-    const everything = [await page.content(), JSON.stringify(await host.get("/board.json")), ...model.heard, ...stored.map((path) => readFileSync(path, "latin1"))];
+    const everything = [await page.content(), JSON.stringify(await host.get("/board.json")), ...heard, ...stored.map((path) => readFileSync(path, "latin1"))];
     expect(everything.filter((text) => text.includes("pelican soup"))).toEqual([]);
     await visit(page, `${host.url}/board/setup`);
     page.once("dialog", (dialog) => dialog.accept());

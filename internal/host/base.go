@@ -2,9 +2,11 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"agentdisplay/internal/catalog"
 	"agentdisplay/internal/events"
@@ -13,6 +15,7 @@ import (
 	"agentdisplay/internal/pricing"
 	"agentdisplay/internal/provider"
 	"agentdisplay/internal/redact"
+	"agentdisplay/internal/secrets"
 	"agentdisplay/internal/settings"
 	"agentdisplay/internal/state"
 	"agentdisplay/store"
@@ -62,6 +65,7 @@ type Base struct {
 	Settings *settings.Live
 	Catalog  *catalog.Catalog
 	Indexer  *ingest.Indexer
+	Vault    *secrets.Vault
 }
 
 // OpenBase creates the state folder and the database if they are missing.
@@ -77,7 +81,18 @@ func OpenBase(profile *Profile) (b *Base, err error) {
 		return nil, errors.Join(err, b.Store.Close())
 	}
 	b.Indexer = ingest.New(ingest.Config{Store: b.Store, Catalog: b.Catalog, Redactor: b.Redactor, Hub: b.Hub, Homes: b.AgentHomes, Prices: b.Prices})
+	b.Vault = &secrets.Vault{Store: b.Store, Hub: b.Hub, Redactor: b.Redactor, Now: time.Now}
 	return b, nil
+}
+
+// keychainWait is how long a locked keychain may hold up the reading of transcripts.
+const keychainWait = 20 * time.Second
+
+// HideSecrets comes before any indexing, so that no text is stored with a secret in it.
+func (b *Base) HideSecrets(ctx context.Context) {
+	unlocked, cancel := context.WithTimeout(ctx, keychainWait)
+	defer cancel()
+	b.Vault.Hide(unlocked)
 }
 
 // AgentHomes lists the agent folders of the settings in force.

@@ -4,7 +4,6 @@ import (
 	"agentdisplay/internal/automation"
 	"agentdisplay/internal/board"
 	"agentdisplay/internal/liaison"
-	"agentdisplay/internal/secrets"
 )
 
 func (h *Host) connectBoard() (err error) {
@@ -12,7 +11,7 @@ func (h *Host) connectBoard() (err error) {
 		Store: h.Store, Hub: h.Hub, Redactor: h.Redactor, Catalog: h.Catalog, Settings: h.Settings, Steering: h.Steering, Pace: h.Pace, Now: h.Now,
 		IsCounting: func() bool { return h.Indexer.Progress().Counting },
 	}}
-	h.Vault = &secrets.Vault{Store: h.Store, Hub: h.Hub, Redactor: h.Redactor, Now: h.Now}
+	h.Vault.Now = h.Now
 	h.Liaison = &liaison.Desk{Board: h.Board, Timeline: h.Timeline}
 	h.Automations, err = automation.New(automation.Config{Store: h.Store, Hub: h.Hub, Redactor: h.Redactor, Board: h.Board, Vault: h.Vault, Now: h.Now})
 	return err

@@ -21,7 +21,6 @@ import (
 	"agentdisplay/internal/pace"
 	"agentdisplay/internal/present"
 	"agentdisplay/internal/provider/claude"
-	"agentdisplay/internal/secrets"
 	"agentdisplay/internal/status"
 	"agentdisplay/internal/steer"
 	"agentdisplay/internal/timeline"
@@ -43,7 +42,6 @@ type Host struct {
 	Steering     *steer.Manager
 	Board        *board.Board
 	Automations  *automation.Engine
-	Vault        *secrets.Vault
 	Liaison      *liaison.Desk
 	Timeline     *timeline.Reader
 	Usage        *usage.Cache
@@ -109,9 +107,6 @@ func (h *Host) connect() (err error) {
 	return errors.Join(err, h.connectBoard(), h.connectNetwork())
 }
 
-// keychainWait is how long a locked keychain may hold up the reading of transcripts.
-const keychainWait = 20 * time.Second
-
 // Run does the background work until ctx ends, and then releases every waiting agent.
 func (h *Host) Run(ctx context.Context) {
 	var group sync.WaitGroup
@@ -127,9 +122,7 @@ func (h *Host) Run(ctx context.Context) {
 	group.Go(func() { h.Pusher.Run(ctx) })
 	group.Go(func() { h.beacon.Run(ctx) })
 	group.Go(func() {
-		unlocked, cancel := context.WithTimeout(ctx, keychainWait)
-		defer cancel()
-		h.Vault.Hide(unlocked) // first, so that no text is stored with a secret in it
+		h.HideSecrets(ctx)
 		h.Indexer.Run(ctx)
 	})
 	group.Go(func() { h.Pace.Run(ctx, func() bool { return !h.Indexer.Progress().Counting }) })
