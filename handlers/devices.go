@@ -138,8 +138,8 @@ func (s *Server) devicesPage(c *call, frame views.Frame) (templ.Component, error
 }
 
 func (s *Server) invitationView(open access.Invitation, by string) *views.Invitation {
-	origins, invitation := s.host.Origins(), s.invitation(open)
-	view := &views.Invitation{Invitation: open, Label: s.host.Certificates.Label(), Fingerprint: invitation.Fingerprint, Problems: invitation.Problems}
+	origins := s.host.Origins()
+	view := &views.Invitation{Invitation: open, Label: s.host.Certificates.Label(), Fingerprint: s.host.Certificates.Fingerprint(), Problems: s.host.NetworkProblems()}
 	for _, way := range []views.Way{{ID: "proxy", Origin: origins.Public}, {ID: "name", Origin: origins.Named}, {ID: "address", Origin: origins.ByAddress}, {ID: "http", Origin: origins.Plain}} {
 		if way.Origin == "" {
 			continue

@@ -125,7 +125,9 @@ func (s *stream) ping() {
 
 func (s *stream) announceNotices() {
 	var notices []notify.Notice
-	notices, s.noticed = s.host.Notifier.Since(s.noticed)
+	if notices, s.noticed = s.host.Notifier.Since(s.noticed); len(notices) == 0 {
+		return
+	}
 	device, _ := s.host.Store.Device(s.caller.Device.ID) // the computer is none
 	for _, notice := range notices {
 		if notice.Body = s.show.Text(notice.Body); notice.Kind != notify.Paired || s.caller.AtComputer() {

@@ -31,7 +31,7 @@ func (s *Server) bindThisDevice() {
 		return nil
 	})
 	s.ownForm("push", "Saved", func(c *call) error {
-		if subscription := c.field("subscription"); subscription == "" || c.caller.Secure && c.caller.Device.Secure {
+		if subscription := c.field("subscription"); subscription == "" || c.caller.IsSecureDevice() {
 			return s.host.Notifier.Subscribe(c.caller.Device.ID, subscription, c.caller.Actor())
 		}
 		return domain.Errorf(domain.Forbidden, "notifications need a device that was paired over HTTPS")
@@ -60,6 +60,6 @@ func (s *Server) thisDevice(c *call, frame views.Frame) (templ.Component, error)
 	key, err := s.host.Notifier.PushKey()
 	return views.ThisDevice{
 		Frame: frame, Device: views.Device{Device: c.caller.Device, Failure: s.host.Notifier.Failure(c.caller.Device.ID)},
-		OverHTTPS: c.caller.Secure && c.caller.Device.Secure, PushKey: key, Notifications: s.host.Settings.Now().Notifications,
+		OverHTTPS: c.caller.IsSecureDevice(), PushKey: key, Notifications: s.host.Settings.Now().Notifications,
 	}.View(), err
 }

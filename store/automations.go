@@ -27,11 +27,7 @@ func (r reader) Automations() ([]domain.Automation, error) {
 
 // Automation finds one.
 func (r reader) Automation(id domain.ID) (domain.Automation, error) {
-	automation, found, err := one(r, automationColumns, `SELECT * FROM automations WHERE id = ?`, id)
-	if err == nil && !found {
-		err = domain.Errorf(domain.NotFound, "there is no such automation")
-	}
-	return automation, err
+	return existing(r, automationColumns, `SELECT * FROM automations WHERE id = ?`, id, domain.Errorf(domain.NotFound, "there is no such automation"))
 }
 
 // SaveAutomation stores one.

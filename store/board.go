@@ -22,11 +22,7 @@ func (r reader) Tasks(states ...domain.TaskState) ([]domain.Task, error) {
 
 // Task finds one.
 func (r reader) Task(id domain.ID) (domain.Task, error) {
-	task, found, err := one(r, taskColumns, `SELECT * FROM tasks WHERE id = ?`, id)
-	if err == nil && !found {
-		err = domain.Errorf(domain.NotFound, "there is no such task")
-	}
-	return task, err
+	return existing(r, taskColumns, `SELECT * FROM tasks WHERE id = ?`, id, domain.Errorf(domain.NotFound, "there is no such task"))
 }
 
 // CountOpenTasks counts those that are not over.

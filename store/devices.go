@@ -18,11 +18,7 @@ func (r reader) Devices() ([]domain.Device, error) {
 
 // Device finds one.
 func (r reader) Device(id domain.ID) (domain.Device, error) {
-	device, found, err := one(r, deviceColumns, `SELECT * FROM devices WHERE id = ?`, id)
-	if err == nil && !found {
-		err = domain.Errorf(domain.NotFound, "there is no device %s", id)
-	}
-	return device, err
+	return existing(r, deviceColumns, `SELECT * FROM devices WHERE id = ?`, id, domain.Errorf(domain.NotFound, "there is no device %s", id))
 }
 
 // SaveDevice creates or replaces a device.

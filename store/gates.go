@@ -19,11 +19,7 @@ func (t *Tx) SaveGate(g *domain.Gate) error {
 
 // Gate finds a stored gate.
 func (r reader) Gate(id domain.ID) (domain.Gate, error) {
-	gate, found, err := one(r, gateColumns, `SELECT * FROM gates WHERE id = ?`, id)
-	if err == nil && !found {
-		err = domain.Errorf(domain.NotFound, "there is no request %s", id)
-	}
-	return gate, err
+	return existing(r, gateColumns, `SELECT * FROM gates WHERE id = ?`, id, domain.Errorf(domain.NotFound, "there is no request %s", id))
 }
 
 // UnsettledGates lists the gates that are stored as pending.

@@ -152,6 +152,15 @@ func one[T any](r reader, columns func(*T) []any, query string, args ...any) (it
 	return item, err == nil, explain(err)
 }
 
+// existing is one for a row that must be there.
+func existing[T any](r reader, columns func(*T) []any, query string, id any, missing error) (T, error) {
+	item, found, err := one(r, columns, query, id)
+	if err == nil && !found {
+		err = missing
+	}
+	return item, err
+}
+
 func itself[T any](value *T) []any { return []any{value} }
 
 // instant scans Unix milliseconds into a time; 0 is the zero time.

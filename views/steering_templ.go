@@ -407,7 +407,7 @@ func (m Session) invitation() string {
 	switch {
 	case m.Reach.Way == steer.ByResume:
 		return "Resume with a message"
-	case m.Session.Status == domain.Working || m.Session.Status == domain.NeedsYou:
+	case m.Session.Status.IsInTurn():
 		return "Add a message"
 	}
 	return "Reply"
@@ -475,7 +475,7 @@ func (m Session) replyBox() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if m.Reach.Way == steer.ByDriver && (m.Session.Status == domain.Working || m.Session.Status == domain.NeedsYou) {
+			if m.Reach.Way == steer.ByDriver && m.Session.Status.IsInTurn() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "<form id=\"interrupt\" class=\"halt\" hx-post=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -35,7 +35,6 @@ static void read_figures(snapshot_t *snapshot, const cJSON *object) {
   snapshot->idle = json_count(object, "i");
   snapshot->waiting = json_count(object, "n");
   snapshot->gates = json_count(object, "g");
-  snapshot->projects = json_count(object, "p");
   snapshot->requests = json_count(object, "q");
   snapshot->kilotokens = json_count(object, "t");
   snapshot->cache_percent = json_count(object, "r");

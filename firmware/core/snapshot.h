@@ -53,7 +53,7 @@ typedef struct {
   int session_count, limit_count;
   session_t sessions[MAX_SESSIONS];
   limit_t limits[MAX_LIMITS];
-  uint32_t working, idle, waiting, gates, projects, requests, kilotokens, cache_percent, cache_breaks, runs_out_at;
+  uint32_t working, idle, waiting, gates, requests, kilotokens, cache_percent, cache_breaks, runs_out_at;
   cost_t today;
   uint32_t cents_per_hour, cents_by_day[DAYS_SHOWN];
   bool is_away;

@@ -46,9 +46,12 @@ type Caller struct {
 // AtComputer reports whether the caller may see paths and allow dangerous requests.
 func (c Caller) AtComputer() bool { return c.Level >= Local }
 
+// IsSecureDevice is true when both the pairing and this request came over HTTPS.
+func (c Caller) IsSecureDevice() bool { return c.Secure && c.Device.Secure }
+
 // Grants are the device's rights that hold for this request: a browser has none over plain HTTP.
 func (c Caller) Grants() domain.Grants {
-	if c.Device.Kind == domain.Browser && (!c.Secure || !c.Device.Secure) {
+	if c.Device.Kind == domain.Browser && !c.IsSecureDevice() {
 		return domain.Grants{}
 	}
 	return c.Device.Grants

@@ -77,7 +77,7 @@ func (k *Keys) renew(device *domain.Device, caller Caller, how string) (grant Gr
 // Remember starts or ends the time in which the caller's cookie works. That time is counted from
 // the pairing, so that a key cannot prolong itself for ever.
 func (k *Keys) Remember(caller Caller, on bool) (until time.Time, err error) {
-	if on && (!caller.Secure || !caller.Device.Secure) {
+	if on && !caller.IsSecureDevice() {
 		return until, domain.Errorf(domain.Conflict, "only a device that was paired over HTTPS can be remembered")
 	}
 	if on {

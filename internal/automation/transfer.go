@@ -25,17 +25,13 @@ type File struct {
 	Automations []domain.Automation `json:"automations"`
 }
 
-func isOpen(task domain.Task) bool {
-	return task.State != domain.TaskDone && task.State != domain.TaskCancelled && task.To == 0
-}
-
 // Export lists the unfinished tasks and the automations, with the home folder as ~.
 func (e *Engine) Export() (File, error) {
 	tasks, tasksErr := e.Store.Tasks()
 	automations, err := e.Store.Automations()
 	file, anywhere := File{Version: fileVersion, Tasks: []domain.Draft{}, Automations: automations}, present.Audience{Home: e.Board.Settings.UserHome}
 	for _, task := range tasks {
-		if task.Workspace = anywhere.Text(task.Workspace); isOpen(task) {
+		if task.Workspace = anywhere.Text(task.Workspace); task.IsOpenWork() {
 			file.Tasks = append(file.Tasks, task.Draft)
 		}
 	}
@@ -72,7 +68,7 @@ func (e *Engine) Import(text []byte, actor domain.Actor) (added Imported, err er
 		if err != nil {
 			return added, domain.Errorf(domain.Invalid, "nothing was imported, because of task %d: %v", i+1, err)
 		}
-		if task.State = domain.TaskPaused; !slices.ContainsFunc(existing, func(t domain.Task) bool { return isOpen(t) && t.Draft == task.Draft }) {
+		if task.State = domain.TaskPaused; !slices.ContainsFunc(existing, func(t domain.Task) bool { return t.IsOpenWork() && t.Draft == task.Draft }) {
 			tasks = append(tasks, task)
 		}
 	}

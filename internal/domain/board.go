@@ -67,6 +67,9 @@ type Task struct {
 	UpdatedAt time.Time `json:"updatedAt"`
 }
 
+// IsOpenWork is false for a task that is over, and for a message.
+func (t *Task) IsOpenWork() bool { return t.State != TaskDone && t.State != TaskCancelled && t.To == 0 }
+
 // Worktree is a task's own checkout. It has no Path before the task starts, or once it is removed.
 type Worktree struct {
 	Path string

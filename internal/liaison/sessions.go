@@ -73,9 +73,17 @@ func (c *client) usage(Bound) (any, error) {
 		return nil, err
 	}
 	rows := data.Report(usage.Query{By: usage.BySession, From: usage.ByDay.Start(c.Board.Now()), Zone: time.Local}).Rows
+	ids := []domain.ID{}
+	for _, row := range rows {
+		ids = append(ids, row.ID)
+	}
+	sessions, err := c.sessions(store.SessionFilter{IDs: ids})
+	if err != nil {
+		return nil, err
+	}
 	var today domain.Totals
 	for _, row := range rows {
-		if _, err := c.session(row.ID.String()); err == nil {
+		if slices.ContainsFunc(sessions, func(s domain.Session) bool { return s.ID == row.ID }) {
 			today.Add(row.Totals)
 		}
 	}

@@ -25,7 +25,7 @@ func (c *client) listTasks(Bound) (any, error) {
 	for _, task := range tasks {
 		item := object{"id": task.ID, "state": task.State, "source": task.Source}
 		switch text, _ := domain.Clip(task.Prompt, maxTextBytes); {
-		case task.To != 0 || task.State == domain.TaskDone || task.State == domain.TaskCancelled:
+		case !task.IsOpenWork():
 			continue
 		case task.State == domain.TaskPaused:
 		case task.Source.IsForeign():
